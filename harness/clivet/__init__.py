@@ -1,0 +1,1 @@
+"""Runs claims against the real Claude Code, Codex and Grok, and judges by their own logs."""

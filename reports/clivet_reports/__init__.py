@@ -1,0 +1,1 @@
+"""Evidence records, and the tables, ranges and diffs derived from them."""
