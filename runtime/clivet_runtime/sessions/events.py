@@ -1,0 +1,94 @@
+"""What every CLI's log is turned into."""
+
+import json
+from typing import Any, Literal, get_args
+
+import msgspec
+
+from clivet_runtime.errors import DispatchError
+
+Kind = Literal["user", "assistant", "tool_call", "tool_result", "notice", "turn_end"]
+Status = Literal["completed", "aborted", "failed"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class LogError(DispatchError):
+    """A session, its log or its database is missing or cannot be understood."""
+
+
+class Event(msgspec.Struct, gc=False):
+    """One thing that happened in a conversation.
+
+    `text` is always valid Unicode. For a tool call it is the shell command, or else the arguments
+    as `name=value` with strings unquoted. For a failed turn it is the error.
+    """
+
+    kind: Kind
+    text: str
+    turn: int = 0
+    """From 1. A message taken mid-turn shares its turn's number. A tail counts from its window."""
+    time: str | None = None
+    record: bytes = b"{}"
+    """The log line that the event came from."""
+    model: str | None = None
+    effort: str | None = None
+    tool: str | None = None
+    """The CLI's own name for the tool, on calls and results."""
+    call: str | None = None
+    """The id that pairs a tool call with its result."""
+    status: Status | None = None
+    """How a turn or a tool call ended."""
+
+    @property
+    def raw(self) -> dict[str, Any]:
+        """The whole record, decoded on demand."""
+        fields: dict[str, Any] = json.loads(self.record)
+        return fields
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields that are set, without the record."""
+        fields = msgspec.structs.asdict(self)
+        del fields["record"]
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class Header(msgspec.Struct):
+    """What a log says about its session. A field is None where the CLI does not record it."""
+
+    directory: str | None = None
+    version: str | None = None
+    provider: str | None = None
+    model: str | None = None
+    parent: str | None = None
+    """The session whose native sub-agent this one is."""
+    forked_from: str | None = None
+
+
+class Damage(msgspec.Struct):
+    """Counts of the records that could not be read as they stood."""
+
+    undecodable: int = 0
+    """Torn, not JSON, or of a known type with fields of an unexpected form."""
+    oversized: int = 0
+    unfinished: int = 0
+    """A last line that is still being written, or whose writer died."""
+    missing: int = 0
+    """Files of the session that are gone or cut short."""
+    unknown: dict[str, int] = {}
+    """Well-formed records of a type that the reader has not met, by type."""
+
+    @property
+    def whole(self) -> bool:
+        """Whether an event that was not found can be taken to be absent."""
+        return not (self.undecodable or self.oversized or self.unfinished or self.missing)
+
+    def __str__(self) -> str:
+        counts = {
+            "undecodable record": self.undecodable,
+            "oversized record": self.oversized,
+            "unfinished last line": self.unfinished,
+            "missing or cut file": self.missing,
+            "unknown record": sum(self.unknown.values()),
+        }
+        text = ", ".join(f"{n} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)
+        return f"{text} ({', '.join(sorted(self.unknown))})" if self.unknown else text
