@@ -1,0 +1,51 @@
+"""The seam between the daemon, which keeps each caller's news, and whatever announces it."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What `inbox` would hand over now."""
+
+    text: str
+    # Names the events in the text. Any JSON value: it is stored, and may outlive the daemon.
+    mark: Any
+
+
+class Mailbox(Protocol):
+    """One caller's news, as the daemon keeps it."""
+
+    @property
+    def lock(self) -> asyncio.Lock:
+        """Held for a whole hand-over, so that a caller has one at a time."""
+
+    def headlines(self) -> list[str]:
+        """One line for each piece of unread news. Consumes nothing."""
+
+    def prepare(self) -> Batch | None:
+        """Render the next batch, if there is one. Consumes nothing."""
+
+    def commit(self, mark: Any) -> None:
+        """Record a batch as delivered by push. Doing so twice changes nothing."""
+
+    def load(self) -> dict[str, Any] | None:
+        """What `save` last stored, also from before a restart."""
+
+    def save(self, state: Mapping[str, Any] | None) -> None:
+        """Store the notifier's own state, durably. `None` removes it."""
+
+
+class Notifier(Protocol):
+    """Announces one caller's news to its session. Both calls are made under the mailbox's lock."""
+
+    async def announce(self) -> bool:
+        """Bring the session up to date with the mailbox. True if it needs another look soon.
+
+        Raises `DispatchError` when the session cannot be reached.
+        """
+
+    async def settle(self) -> bool:
+        """Find out what became of an unconfirmed push. True while it is still on its way."""
