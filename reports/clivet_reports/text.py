@@ -1,0 +1,31 @@
+"""Makes text from a session fit to keep in a record."""
+
+import re
+from collections.abc import Mapping
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_VOLATILE = (
+    (re.compile(r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"), "<id>"),
+    (re.compile(r"\b\d{4}-\d\d-\d\dT[\d:.-]+Z?"), "<time>"),
+    (re.compile(r"\btok-[0-9a-f]+\b"), "<token>"),
+    (re.compile(r"(?<=127\.0\.0\.1:)\d+"), "<port>"),
+)
+
+
+def well_formed(text: str) -> str:
+    """Replaces lone surrogates, which a CLI can log but UTF-8 cannot hold."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def normalise(text: str, names: Mapping[str, str], limit: int = 200) -> str:
+    """One clipped line, with what varies by run or belongs to the user replaced by a name.
+
+    `names` maps values such as the lab's path or a token to what stands in for them. They are
+    replaced before the cut, which could otherwise leave half of one behind.
+    """
+    for value in sorted(filter(None, names), key=len, reverse=True):
+        text = text.replace(value, names[value])
+    text = well_formed(" ".join(text[: limit * 8].split()))
+    for pattern, name in _VOLATILE:
+        text = pattern.sub(name, text)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
