@@ -1,0 +1,1 @@
+"""The scenario language: one YAML file, one claim."""

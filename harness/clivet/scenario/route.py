@@ -1,0 +1,132 @@
+"""The seam between a scenario's steps and the way that a CLI is driven."""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+if TYPE_CHECKING:
+    from clivet.lab import Lab
+
+T = TypeVar("T")
+
+ROUTES = {
+    "dispatch": "clivet.scenario.dispatch_route:DispatchRoute",
+    "terminal": "clivet.terminal.route:TerminalRoute",
+}
+
+
+class Deadline:
+    """The time that is left to one run of a scenario."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+
+    def left(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    def until(self, look: Callable[[], T | None], what: str) -> T:
+        """Return the first true value of `look`, for things that send no event, such as a log."""
+        pause = 0.002
+        while not (found := look()):
+            if not self.left():
+                raise TimeoutError(what)
+            time.sleep(min(pause, self.left()))
+            pause = min(pause * 1.5, 0.05)
+        return found
+
+
+@dataclass(frozen=True)
+class Start:
+    """A `spawn` step with its defaults filled in."""
+
+    name: str
+    cli: str
+    prompt: str
+    tier: str = "work"
+    model: str | None = None
+    effort: str | None = None
+    host: bool = False
+    sandbox: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    """Where a task's log is, and what a template may know of it."""
+
+    id: str
+    cli: str
+    session: str | None
+    request: str | None = None
+    log_env: Mapping[str, str] | None = None
+    """The environment to find the log by, if not the lab's: a sandbox moves the home."""
+
+
+class Route(ABC):
+    """Carries out the steps of one run, in one lab. Tasks go by the names that `spawn` gave.
+
+    A method that runs out of time raises TimeoutError with what it was waiting for, and one whose
+    CLI died raises CliError with the end of its stderr. `reach`, `release`, `run` and `expect`
+    are the same on every route.
+    """
+
+    optional_steps: ClassVar[frozenset[str]] = frozenset()
+    """Which of approve, deny, switch, keys and restart it can do. Collection refuses the rest."""
+
+    def __init__(self, lab: Lab, deadline: Deadline) -> None:
+        self.lab = lab
+        self.deadline = deadline
+
+    @abstractmethod
+    def spawn(self, start: Start) -> None:
+        """Return once the prompt is accepted."""
+
+    @abstractmethod
+    def send(self, name: str, text: str, tier: str | None) -> None:
+        """Return once the CLI itself has accepted the text."""
+
+    @abstractmethod
+    def wait(self, name: str) -> None:
+        """Return once the task has stopped working."""
+
+    @abstractmethod
+    def cancel(self, name: str) -> None:
+        """Stop the task, and return once it has stopped working."""
+
+    @abstractmethod
+    def registered(self, command: str) -> bool:
+        """Whether some CLI has registered a running tool call that contains `command`."""
+
+    @abstractmethod
+    def task(self, name: str) -> Task:
+        """Describe the task as it is now. Also called from the model server's thread."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """End every session in the ordinary way. Whatever is still running then is a leftover."""
+
+    def decide(self, name: str, allow: bool, reason: str | None) -> None:
+        """Wait for the task's next approval request, and decide it."""
+        raise NotImplementedError
+
+    def switch(self, name: str, model: str) -> None:
+        raise NotImplementedError
+
+    def keys(self, name: str, keys: list[str]) -> None:
+        """Press keys given by name (`enter`, `esc`, `ctrl-c`, `up`); type anything else as is."""
+        raise NotImplementedError
+
+    def restart(self) -> None:
+        """Stop the daemon and start a new one."""
+        raise NotImplementedError
+
+
+def route_class(via: str) -> type[Route]:
+    module, _, name = ROUTES[via].partition(":")
+    found: type[Route] = getattr(import_module(module), name)
+    return found
