@@ -1,0 +1,125 @@
+"""Reading log files: plain or compressed, whole or by the end, in bounded memory."""
+
+import io
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from clivet_runtime.sessions.events import Damage
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES
+
+COMPRESSED = ".zst"
+_BUFFER_BYTES = 64 << 10
+
+
+class Segment(NamedTuple):
+    """The part of one file that belongs to a conversation, in uncompressed bytes."""
+
+    path: Path
+    start: int = 0
+    end: int | None = None
+
+    @property
+    def name(self) -> str:
+        """Stays the same when the file is compressed or moved."""
+        return self.path.name.removesuffix(COMPRESSED)
+
+
+def lines_of(segments: list[Segment], damage: Damage) -> Iterator[bytes]:
+    """The lines of each segment in turn. One above MAX_RECORD_BYTES comes in pieces."""
+    for path, start, end in segments:
+        try:
+            with _open_at(path, start) as file:
+                lines = iter(partial(file.readline, MAX_RECORD_BYTES), b"")
+                yield from lines if end is None else _first_bytes(lines, end - start)
+        except (OSError, EOFError):
+            damage.missing += 1
+
+
+def head_of(path: Path, budget: int) -> Iterator[bytes]:
+    """The lines that begin in the first `budget` bytes."""
+    return lines_of([Segment(path, 0, budget)], Damage())
+
+
+def length_of(path: Path) -> int:
+    """The uncompressed size."""
+    if path.suffix == COMPRESSED:
+        return sum(map(len, lines_of([Segment(path)], Damage())))
+    return path.stat().st_size
+
+
+def window_of(segments: list[Segment], budget: int) -> tuple[list[Segment], int]:
+    """The whole lines in the last `budget` bytes, and the length of the cut line before them.
+
+    A compressed file has no end to seek to, so it is taken whole.
+    """
+    window: list[Segment] = []
+    for segment in reversed(segments):
+        size = _stored_size(segment)
+        if size > budget and segment.path.suffix != COMPRESSED:
+            # From one byte earlier, so that a line which starts exactly at the edge is kept.
+            with _open_at(segment.path, size - budget - 1) as file:
+                cut = len(file.readline(budget + 1)) - 1
+            return [segment._replace(start=size - budget + cut), *window], cut
+        window.insert(0, segment)
+        budget -= size
+        if budget <= 0:
+            break
+    return window, 0
+
+
+def _stored_size(segment: Segment) -> int:
+    try:
+        size = os.stat(segment.path).st_size
+    except OSError:
+        return 0
+    return size if segment.end is None else min(size, segment.end)
+
+
+def _first_bytes(lines: Iterator[bytes], count: int) -> Iterator[bytes]:
+    while count > 0:
+        line = next(lines, None)
+        if line is None:
+            raise EOFError
+        count -= len(line)
+        yield line
+
+
+def _open_at(path: Path, start: int) -> BinaryIO:
+    if path.suffix == COMPRESSED:
+        return io.BufferedReader(_Decompressed(path, start), _BUFFER_BYTES)
+    file = path.open("rb", _BUFFER_BYTES)
+    file.seek(start)
+    return file
+
+
+class _Decompressed(io.RawIOBase):
+    """A zstd file from a given offset, whose corruption shows as OSError like a bad disk's."""
+
+    def __init__(self, path: Path, start: int) -> None:
+        import zstandard
+
+        self._corrupt = zstandard.ZstdError
+        self._skip = start
+        self._stream = zstandard.ZstdDecompressor().stream_reader(
+            path.open("rb"), read_across_frames=True
+        )
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        try:
+            if self._skip:
+                self._stream.seek(self._skip)
+                self._skip = 0
+            return self._stream.readinto(buffer)
+        except self._corrupt as error:
+            raise OSError(str(error)) from error
+
+    def close(self) -> None:
+        if hasattr(self, "_stream"):
+            self._stream.close()  # type: ignore[no-untyped-call]
+        super().close()
