@@ -1,0 +1,32 @@
+"""Start a process that outlives its caller, and learn whether it came up."""
+
+import os
+import sys
+
+if sys.platform == "win32":
+    from clivet_runtime.system.windows.detach import start_and_listen
+else:
+    from clivet_runtime.system.posix.detach import start_and_listen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+
+def start(argv: "Sequence[str]", env: "Mapping[str, str]", timeout: float) -> str:
+    """Start `argv` outside our session, job and process tree, in the root directory.
+
+    Returns as soon as it calls `ready` or exits, with all that it printed until then: nothing,
+    if all went well. Raises TimeoutError if it does neither in time.
+    """
+    return start_and_listen(argv, env, timeout).decode("utf-8", "replace").strip()
+
+
+def ready(log: str | os.PathLike[str] = os.devnull) -> None:
+    """In the started process: let `start` return, and append further output to `log`."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    fd = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    os.dup2(fd, 1)
+    os.dup2(fd, 2)
+    os.close(fd)

@@ -1,0 +1,73 @@
+"""File locks that end with the process that holds them.
+
+The client takes one to start the daemon, and cannot afford filelock's import of asyncio.
+"""
+
+import os
+import sys
+import time
+
+_RETRY_SECS = 0.005
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(fd: int) -> bool:
+        try:
+            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+    def _unlock(fd: int) -> None:
+        msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(fd: int) -> bool:
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def _unlock(fd: int) -> None:
+        fcntl.flock(fd, fcntl.LOCK_UN)
+
+
+class Lock:
+    """An exclusive lock on `path`. Taking it raises TimeoutError after `timeout` seconds."""
+
+    def __init__(self, path: str | os.PathLike[str], timeout: float = 0) -> None:
+        self._path = os.fspath(path)
+        self._timeout = timeout
+        self._fd: int | None = None
+
+    def acquire(self) -> None:
+        deadline = time.monotonic() + self._timeout
+        fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            # Neither system has a blocking call with a time limit.
+            while not _try_lock(fd):
+                if time.monotonic() >= deadline:
+                    raise TimeoutError(f"another process holds {self._path}")
+                time.sleep(_RETRY_SECS)
+        except BaseException:
+            os.close(fd)
+            raise
+        self._fd = fd
+
+    def release(self) -> None:
+        # The file stays: deleting it would let two processes lock two files of one name.
+        if self._fd is not None:
+            _unlock(self._fd)
+            os.close(self._fd)
+            self._fd = None
+
+    def __enter__(self) -> "Lock":
+        self.acquire()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()

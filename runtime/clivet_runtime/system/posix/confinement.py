@@ -1,0 +1,38 @@
+"""Whether another process of our user is inside a sandbox that we are not in."""
+
+import os
+import sys
+
+if sys.platform == "linux":
+    # bubblewrap and containers change a namespace. Landlock and seccomp need no_new_privs.
+    _NAMESPACES = ("mnt", "net", "pid", "user")
+    _RESTRICTIONS = (b"NoNewPrivs", b"Seccomp", b"Seccomp_filters")
+
+    def is_sandboxed(pid: int) -> bool:
+        try:
+            return _namespaces(pid) != _namespaces("self") or any(
+                theirs > ours
+                for theirs, ours in zip(_restrictions(pid), _restrictions("self"), strict=True)
+            )
+        except OSError:
+            return True
+
+    def _namespaces(pid: int | str) -> list[str]:
+        folder = f"/proc/{pid}/ns"
+        return [os.readlink(f"{folder}/{n}") for n in os.listdir(folder) if n in _NAMESPACES]
+
+    def _restrictions(pid: int | str) -> list[int]:
+        with open(f"/proc/{pid}/status", "rb") as file:
+            status = dict(line.partition(b":")[::2] for line in file)
+        return [int(status.get(field, 0)) for field in _RESTRICTIONS]
+
+else:
+    import ctypes
+
+    # Apple exports sandbox_check but does not document it. With no operation it returns 1 for a
+    # process under Seatbelt, 0 for one that is not, and -1 on failure.
+    _sandbox_check = ctypes.CDLL("/usr/lib/libSystem.B.dylib").sandbox_check
+    _sandbox_check.argtypes = (ctypes.c_int, ctypes.c_char_p, ctypes.c_int)
+
+    def is_sandboxed(pid: int) -> bool:
+        return bool(_sandbox_check(pid, None, 0)) and not _sandbox_check(os.getpid(), None, 0)

@@ -1,0 +1,163 @@
+"""The keeper: a small process that starts one program and stays until all its descendants are gone.
+
+On Linux it is a subreaper, so whatever is orphaned below it becomes its child. Its owner holds
+the other end of a socket, which closes however the owner dies.
+
+    owner to keeper    marshal((argv, cwd, env, grace)), then a line with a grace, to stop
+    keeper to owner    "started PID" or "failed ERRNO cwd|program", then "exited CODE"
+
+Every task waits for this script to start, so it runs without `site` and imports only modules
+written in C. `os` and `ctypes` alone would double its start-up time.
+"""
+
+import marshal
+import select
+import sys
+import time
+
+assert sys.platform != "win32"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ctypes as _ctypes
+    import os as posix
+    import signal as _signal
+else:
+    import _signal
+    import posix
+
+_PR_SET_CHILD_SUBREAPER = 36
+_STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
+
+if sys.platform == "linux":
+    if not TYPE_CHECKING:
+        import _ctypes
+
+    def adopt_orphans() -> None:
+        prctl = _ctypes.dlsym(_ctypes.dlopen(None), "prctl")  # type: ignore[attr-defined]
+        if _ctypes.call_function(prctl, (_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)):  # type: ignore[attr-defined]
+            raise OSError("this kernel cannot make a process a subreaper")
+
+    def members(mark: bytes) -> list[int]:
+        children: dict[int, list[int]] = {}
+        for name in filter(str.isdigit, posix.listdir("/proc")):
+            try:
+                with open(f"/proc/{name}/stat", "rb", buffering=0) as file:
+                    parent = int(file.read(512).rpartition(b")")[2].split()[1])
+            except (OSError, IndexError):
+                continue
+            children.setdefault(parent, []).append(int(name))
+        found = children.pop(posix.getpid(), [])
+        for pid in found:
+            found += children.pop(pid, [])
+        return found
+
+else:
+
+    def adopt_orphans() -> None:
+        """macOS has no subreaper: orphans are found by their mark."""
+
+    def members(mark: bytes) -> list[int]:
+        from clivet_runtime.system.posix import marked
+
+        return [process.pid for process in marked.members(mark.decode("ascii"))]
+
+
+class Keeper:
+    def __init__(self, control: int) -> None:
+        self.control = control
+        self.program = 0
+        self.code: int | None = None
+        self.signals, wake = posix.pipe()
+        posix.set_blocking(wake, False)
+        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        for number in (_signal.SIGCHLD, *_STOP_SIGNALS):
+            _signal.signal(number, lambda *_: None)
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+        self.events = select.poll()
+        self.events.register(self.signals, select.POLLIN)
+
+    def report(self, line: str) -> None:
+        try:
+            posix.write(self.control, f"{line}\n".encode("ascii"))
+        except ConnectionError:
+            return  # The owner is dead, which `watch` is about to see.
+
+    def start(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> bool:
+        step = "cwd"
+        try:
+            posix.chdir(cwd)
+            step = "program"
+            # Python ignores some signals, a shell's `&` ignores others, and both are inherited.
+            ignored = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGQUIT)
+            self.program = posix.posix_spawn(argv[0], argv, env, setsid=True, setsigdef=ignored)
+        except OSError as error:
+            self.report(f"failed {error.errno} {step}")
+            return False
+        self.report(f"started {self.program}")
+        posix.chdir("/")
+        nowhere = posix.open("/dev/null", posix.O_RDWR)
+        for stream in (0, 1, 2):
+            posix.dup2(nowhere, stream)
+        return True
+
+    def reap(self) -> bool:
+        """Collect the children that have ended, and say whether any is left."""
+        try:
+            while (ended := posix.waitpid(-1, posix.WNOHANG))[0]:
+                if ended[0] == self.program:
+                    self.code = posix.waitstatus_to_exitcode(ended[1])
+        except ChildProcessError:
+            return False
+        return True
+
+    def watch(self, grace: float) -> float:
+        """Wait for a reason to end the tree, and return the grace that it gets."""
+        self.events.register(self.control, select.POLLIN)
+        try:
+            while self.reap() and self.code is None:
+                if self.control in dict(self.events.poll()):
+                    return float(posix.read(self.control, 64).partition(b"\n")[0] or grace)
+                if set(posix.read(self.signals, 512)) & set(_STOP_SIGNALS):
+                    break
+        except ConnectionError:
+            pass
+        finally:
+            self.events.unregister(self.control)
+        return grace
+
+    def end(self, mark: bytes, grace: float) -> None:
+        deadline = time.monotonic() + grace
+        asked: set[int] = set()
+        pause = 0.01
+        while self.reap() or (sys.platform != "linux" and members(mark)):
+            late = time.monotonic() >= deadline
+            for pid in members(mark):
+                if late or pid not in asked:
+                    asked.add(pid)
+                    try:
+                        posix.kill(pid, _signal.SIGKILL if late else _signal.SIGTERM)
+                    except (ProcessLookupError, PermissionError):
+                        continue
+            # Nothing signals a fork, or the end of a process that is not our own child.
+            wait = pause if late else min(pause, max(deadline - time.monotonic(), 0))
+            if self.events.poll(wait * 1000):
+                posix.read(self.signals, 512)
+            else:
+                pause = min(pause * 2, 0.5)
+
+
+def main(control: int) -> None:
+    posix.set_inheritable(control, False)
+    adopt_orphans()
+    keeper = Keeper(control)
+    with open(control, "rb", closefd=False) as orders:
+        argv, cwd, env, grace = marshal.load(orders)
+    if keeper.start(argv, cwd, env):
+        keeper.end(env[b"DISPATCH_TREE"], keeper.watch(grace))
+        keeper.report(f"exited {keeper.code}")
+    posix._exit(0)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

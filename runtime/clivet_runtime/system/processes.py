@@ -1,0 +1,45 @@
+"""Process trees that leave no survivor.
+
+A tree is a program and everything that it starts, whatever they do to get away. It ends when the
+program exits, when it is stopped, or when this process dies, even by SIGKILL.
+"""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+from clivet_runtime.system.tree import Tree
+
+if sys.platform == "win32":
+    from clivet_runtime.system.windows import processes as _native
+else:
+    from clivet_runtime.system.posix import processes as _native
+
+__all__ = ["Tree", "start", "sweep"]
+
+
+async def start(
+    argv: Sequence[str | os.PathLike[str]],
+    cwd: str | os.PathLike[str],
+    env: Mapping[str, str],
+    *,
+    records: str | os.PathLike[str] | None = None,
+    limit: int = 1 << 26,
+) -> Tree:
+    """Start `argv` with exactly `env`, in a session of its own with no terminal.
+
+    Raises OSError as `subprocess` does. While the tree lives it is noted in the directory
+    `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept.
+    """
+    return await _native.start(
+        [os.fspath(word) for word in argv],
+        os.path.abspath(cwd),
+        env,
+        None if records is None else os.fspath(records),
+        limit,
+    )
+
+
+def sweep(records: str | os.PathLike[str]) -> None:
+    """Kill what is left of the trees that a dead process noted in `records`, and wait for it."""
+    _native.sweep(os.fspath(records))
