@@ -1,20 +1,22 @@
 """Which cells need no further run."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from clivet_reports.assemble import Target
+from clivet_reports.cells import newest_results
 from clivet_reports.record import VERDICTS, Record
 
 
 class Settled:
-    """The cells that have a verdict, each with the digest that it was reached under."""
+    """The cells whose verdict the report would show as current. `records` come oldest first."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Sequence[Record]) -> None:
+        newest = newest_results(records)
         self._cells = {
             (_place(record), result.id, result.via, result.digest)
             for record in records
             for result in record.results
-            if result.outcome in VERDICTS
+            if result.outcome in VERDICTS and result.digest == newest[result.id].digest
         }
 
     def has(self, target: Target, claim_id: str, via: str, digest: str) -> bool:

@@ -1,9 +1,10 @@
-"""Makes text from a session fit to keep in a record."""
+"""Makes text from a session fit to keep in a record and to print."""
 
 import re
 from collections.abc import Mapping
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _VOLATILE = (
     (re.compile(r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"), "<id>"),
     (re.compile(r"\b\d{4}-\d\d-\d\dT[\d:.-]+Z?"), "<time>"),
@@ -15,6 +16,11 @@ _VOLATILE = (
 def well_formed(text: str) -> str:
     """Replaces lone surrogates, which a CLI can log but UTF-8 cannot hold."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """One line that cannot move a terminal's cursor or turn the text around it backwards."""
+    return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def normalise(text: str, names: Mapping[str, str], limit: int = 200) -> str:
