@@ -1,0 +1,231 @@
+"""The Python API of dispatch. The `dispatch` command is a thin front to it.
+
+Agents run that command all the time, so this module imports almost nothing.
+"""
+
+from __future__ import annotations
+
+import os
+
+from clivet_runtime.connection import Connection, NotRunning
+from clivet_runtime.paths import default_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from clivet_runtime import replies as r
+
+__all__ = ["Client", "NotRunning"]
+
+
+class Client:
+    """Talks to the daemon of one home, as one caller. Each call uses a connection of its own.
+
+    `env` names the caller and is what its agents inherit. `caller` is the `--caller` option.
+    With `start=False` a missing daemon raises `NotRunning`. Every refusal is a `DispatchError`.
+    """
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        env: Mapping[str, str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        caller: str | None = None,
+        *,
+        start: bool = True,
+    ) -> None:
+        self.env = dict(os.environ if env is None else env)
+        self.home = default_home(self.env) if home is None else os.path.abspath(home)
+        self.cwd = cwd
+        self.caller = caller
+        self.start = start
+
+    def spawn(
+        self,
+        agent: str,
+        text: str,
+        *,
+        tier: str | None = None,
+        model: str | None = None,
+        effort: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        name: str | None = None,
+        timeout: float | None = None,
+        sandbox: bool = False,
+    ) -> r.Spawned:
+        """Start a task. Returns once it is saved, before its CLI has started."""
+        spawned: r.Spawned = self._call(
+            "spawn",
+            agent=agent,
+            text=text,
+            tier=tier,
+            model=model,
+            effort=effort,
+            cwd=self._directory(cwd),
+            name=name,
+            timeout=timeout,
+            sandbox=sandbox,
+        )
+        return spawned
+
+    def send(
+        self, task: str, text: str, *, tier: str | None = None, accept_within: float | None = None
+    ) -> r.Sent:
+        """Join the running turn or open a new one.
+
+        Returns once the text is saved. With `accept_within`, it also waits that many seconds for
+        the CLI to accept the text, and raises if the CLI does not.
+        """
+        sent: r.Sent = self._call(
+            "send", task=task, text=text, tier=tier, accept_within=accept_within
+        )
+        return sent
+
+    def wait(self, tasks: Sequence[str] = (), timeout: float | None = None) -> r.Pending:
+        """Block until there is news, nothing is working or the time is up. Consumes nothing."""
+        pending: r.Pending = self._call("wait", tasks=list(tasks), timeout=timeout)
+        return pending
+
+    def until(
+        self, task: str, condition: Callable[[r.Status], object], timeout: float | None = None
+    ) -> r.Status:
+        """Return the task's status as soon as it meets the condition, or raise `TimeoutError`."""
+        with self._open("follow", task=task, timeout=timeout) as connection:
+            while status := connection.receive():
+                if condition(status):
+                    found: r.Status = status
+                    return found
+        raise TimeoutError(f"task {task} did not get there within {timeout} s")
+
+    def settle(self, task: str, timeout: float | None = None) -> r.Status:
+        """Wait until the task has stopped working and its processes are gone."""
+        return self.until(task, lambda now: not (now["working"] or now["process"]), timeout)
+
+    def news(
+        self, after: int = 0, timeout: float | None = None, *, keep_alive: bool = True
+    ) -> r.Pending:
+        """Block until there is unread news numbered above `after`, even if nothing is working.
+
+        Consumes nothing. With `keep_alive=False` the daemon may exit, which raises `NotRunning`.
+        """
+        pending: r.Pending = self._call("news", after=after, timeout=timeout, keep_alive=keep_alive)
+        return pending
+
+    def inbox(
+        self, tasks: Sequence[str] = (), write: Callable[[r.Batch], object] | None = None
+    ) -> r.Batch:
+        """Take what is pending. It counts as handed over only once `write` has returned."""
+        batch: r.Batch = self._take("inbox", write, tasks=list(tasks))
+        return batch
+
+    def result(
+        self,
+        task: str,
+        *,
+        turn: int | None = None,
+        force: bool = False,
+        write: Callable[[r.Result], object] | None = None,
+    ) -> r.Result:
+        """Take a turn's final text (by default the last turn's), in the way of `inbox`."""
+        result: r.Result = self._take("result", write, task=task, turn=turn, force=force)
+        return result
+
+    def status(self, task: str) -> r.Status:
+        status: r.Status = self._call("status", task=task)
+        return status
+
+    def tasks(self, *, everyone: bool = False) -> r.Listing:
+        """The caller's tasks, or everyone's: all that are working, then the most recent."""
+        tasks: r.Listing = self._call("tasks", everyone=everyone)
+        return tasks
+
+    def log(self, task: str, tail: int = 30) -> list[r.LogEntry]:
+        entries: list[r.LogEntry] = self._call("log", task=task, tail=tail)
+        return entries
+
+    def cancel(self, task: str) -> r.Cancelled:
+        """Stop a task and its descendants. Returns when their processes are gone, or after 10 s."""
+        cancelled: r.Cancelled = self._call("cancel", task=task)
+        return cancelled
+
+    def detach(self, task: str) -> r.Detached:
+        detached: r.Detached = self._call("detach", task=task)
+        return detached
+
+    def control(self, task: str) -> r.Status:
+        """The task's status, if this caller may act on the task. Otherwise an error."""
+        status: r.Status = self._call("control", task=task)
+        return status
+
+    def ask(self, text: str) -> r.Asked:
+        asked: r.Asked = self._call("ask", text=text)
+        return asked
+
+    def answers(self) -> list[r.Question]:
+        questions: list[r.Question] = self._call("answers")
+        return questions
+
+    def tell(self, task: str, text: str) -> r.Told:
+        told: r.Told = self._call("tell", task=task, text=text)
+        return told
+
+    def reply(self, question: str, text: str) -> r.Sent:
+        sent: r.Sent = self._call("reply", question=question, text=text)
+        return sent
+
+    def approve(self, request: str) -> r.Decided:
+        decided: r.Decided = self._call("decide", request=request, allow=True, reason=None)
+        return decided
+
+    def deny(self, request: str, reason: str | None = None) -> r.Decided:
+        decided: r.Decided = self._call("decide", request=request, allow=False, reason=reason)
+        return decided
+
+    def models(self, agent: str, cwd: str | os.PathLike[str] | None = None) -> list[r.Model]:
+        models: list[r.Model] = self._call("models", agent=agent, cwd=self._directory(cwd))
+        return models
+
+    def gc(self, days: int = 0) -> list[str]:
+        """Delete stopped tasks older than that, and return their ids."""
+        deleted: list[str] = self._call("gc", days=days)
+        return deleted
+
+    def daemon_status(self) -> r.DaemonStatus | None:
+        """None if no daemon is running. Never starts one."""
+        try:
+            with self._open("daemon_status", start=False) as connection:
+                status: r.DaemonStatus = connection.receive()
+        except NotRunning:
+            return None
+        return status
+
+    def daemon_stop(self, *, force: bool = False) -> bool:
+        """Stop the daemon and wait until it has let go of the home. False if there was none."""
+        try:
+            with self._open("daemon_stop", start=False, force=force) as connection:
+                connection.receive()
+                connection.wait_for_exit()
+        except NotRunning:
+            return False
+        return True
+
+    def _directory(self, cwd: str | os.PathLike[str] | None) -> str:
+        return os.path.abspath(os.path.join(self.cwd or "", cwd or ""))
+
+    def _open(self, command: str, /, *, start: bool = True, **args: object) -> Connection:
+        request = {"command": command, "args": args, "caller": self.caller, "env": self.env}
+        return Connection(self.home, self.env, request, start=start and self.start)
+
+    def _call(self, command: str, /, **args: Any) -> Any:
+        with self._open(command, **args) as connection:
+            return connection.receive()
+
+    def _take(self, command: str, write: Callable[[Any], object] | None, /, **args: Any) -> Any:
+        with self._open(command, **args) as connection:
+            reply = connection.receive()
+            if write is not None:
+                write(reply)
+            connection.confirm()
+        return reply

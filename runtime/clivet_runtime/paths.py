@@ -1,0 +1,20 @@
+"""Where dispatch keeps its files."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+HOME_VARIABLE = "DISPATCH_HOME"
+
+
+def user_home(env: Mapping[str, str]) -> str:
+    return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
+
+
+def default_home(env: Mapping[str, str]) -> str:
+    """The data directory that a caller with this environment means."""
+    return os.path.abspath(env.get(HOME_VARIABLE) or os.path.join(user_home(env), ".dispatch"))

@@ -1,0 +1,177 @@
+"""What the daemon answers. These are plain JSON objects, and `--json` prints them as they are."""
+
+from typing import Literal, TypedDict
+
+Tier = Literal["read", "work", "full"]
+State = Literal["queued", "running", "idle", "waiting", "failed", "interrupted", "cancelled"]
+
+
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    summary: str
+
+
+class Request(TypedDict):
+    """An approval request that nobody has decided yet."""
+
+    id: str
+    task: str
+    approver: str
+    summary: str
+
+
+class Question(TypedDict):
+    id: str
+    task: str
+    text: str
+    answer: str | None
+
+
+class Status(TypedDict):
+    id: str
+    name: str | None
+    agent: str
+    owner: str  # The caller that spawned it, and receives its events.
+    parent: str | None
+    tier: Tier
+    state: State
+    stalled: bool
+    detached: bool
+    sandbox: bool
+    cwd: str
+    session: str | None  # The CLI's own session id.
+    model: str | None
+    effort: str | None
+    created: float
+    updated: float
+    turn: int
+    turn_started: float | None
+    tool_count: int  # In the current or last turn.
+    last_tool: str | None
+    error: str | None  # Why it failed or was interrupted.
+    working: bool  # It is queued, in a turn or running background work.
+    process: bool  # Some process of it is alive, if only to be stopped.
+    background: int  # Commands and sub-agents that the CLI is running outside a turn.
+    running_tools: list[ToolCall]
+    children: list[str]  # Ids, oldest first.
+    requests: list[Request]
+    questions: list[Question]  # Open ones only.
+
+
+class Listing(TypedDict):
+    tasks: list[Status]
+    more: bool  # Older, stopped tasks are left out.
+
+
+class Spawned(TypedDict):
+    id: str
+    name: str | None
+    agent: str
+    tier: Tier
+    cwd: str
+    delivery: str  # How results will reach this caller.
+    limits: str | None  # What the tier cannot do on this CLI.
+
+
+class Sent(TypedDict):
+    id: str
+    joined: bool  # It went into the running turn, and did not open a new one.
+    tier: Tier
+    delivery: str
+
+
+class News(TypedDict):
+    """A reminder that something is waiting. It holds none of the agent's own text."""
+
+    seq: int
+    task: str
+    kind: str
+    line: str
+
+
+class Pending(TypedDict):
+    news: list[News]
+    unread: int  # All unread news, listed or not.
+    running: int
+    working: list[Status]
+    questions: list[Question]
+
+
+class Item(TypedDict):
+    """One event as it is handed over. `text` is the form that a model reads."""
+
+    seq: int
+    task: str
+    kind: str
+    text: str
+    data: dict[str, object]
+
+
+class Batch(TypedDict):
+    mark: str
+    items: list[Item]
+    left: int  # Items that did not fit in this reply.
+    text: str
+    working: list[Status]
+    questions: list[Question]
+
+
+class Result(TypedDict):
+    task: str
+    turn: int
+    status: str
+    path: str  # The file that holds the whole text.
+    body: str | None  # None if it has been handed over already.
+    text: str
+
+
+class LogEntry(TypedDict):
+    seq: int
+    task: str
+    at: float
+    kind: str
+    data: dict[str, object]
+
+
+class Cancelled(TypedDict):
+    id: str
+    stopped: list[str]  # The tasks that were still working.
+    done: bool  # False while processes are still being stopped.
+
+
+class Detached(TypedDict):
+    id: str
+    cwd: str
+    command: str
+
+
+class Asked(TypedDict):
+    id: str
+    task: str
+    route: str  # How the answer will arrive.
+
+
+class Told(TypedDict):
+    id: str
+    now: bool  # The sibling is running and got it at once.
+
+
+class Decided(TypedDict):
+    id: str
+    task: str
+    allowed: bool
+
+
+class Model(TypedDict):
+    id: str
+    aliases: list[str]
+    efforts: list[str]
+    default_effort: str | None
+    default: bool
+
+
+class DaemonStatus(TypedDict):
+    version: str
+    pid: int
+    running: int

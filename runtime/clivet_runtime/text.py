@@ -1,0 +1,64 @@
+"""Making other people's text safe to show, and measuring it."""
+
+import re
+
+# Escape sequences lose their introducer, and text cannot be made to read backwards.
+_CONTROLS = dict.fromkeys(
+    (
+        *range(0x09),
+        *range(0x0B, 0x20),
+        *range(0x7F, 0xA0),
+        *range(0x202A, 0x202F),
+        *range(0x2066, 0x206A),
+    ),
+    "\ufffd",
+)
+
+
+def printable(text: str) -> str:
+    """The text with its tabs and line breaks, but nothing else that a terminal would act on."""
+    return text.replace("\r\n", "\n").translate(_CONTROLS)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Printable text on one line of at most `limit` characters."""
+    words = text.split(maxsplit=limit)[:limit]
+    line = " ".join(word[: limit + 1] for word in words)
+    return printable(line if len(line) <= limit else line[: limit - 1] + "…")
+
+
+def cut_bytes(line: str, limit: int) -> str:
+    """The line in at most `limit` bytes of UTF-8."""
+    data = line.encode("utf-8")
+    return line if len(data) <= limit else data[: limit - 3].decode("utf-8", "ignore") + "…"
+
+
+def quoted(tag: str, text: str) -> str:
+    """An agent's text inside a tag that the text itself cannot close."""
+    safe = re.sub(r"(?i)<(?=\s*/\s*(?:result|question|note|request))", "&lt;", printable(text))
+    return f"<{tag}>\n{safe}\n</{tag}>"
+
+
+def tokens(text: str) -> int:
+    """An estimate: four ASCII characters, or one other character, make a token."""
+    plain = len(text.encode("ascii", "ignore"))
+    return (plain + 3) // 4 + len(text) - plain
+
+
+def head(text: str, budget: int) -> str:
+    """The longest start of the text that fits in `budget` tokens."""
+    quarters = budget * 4
+    for index, character in enumerate(text[: quarters + 1]):
+        quarters -= 1 if character.isascii() else 4
+        if quarters < 0:
+            return text[:index]
+    return text
+
+
+def tail(text: str, budget: int) -> str:
+    """The longest end of the text that fits in `budget` tokens."""
+    return head(text[: -budget * 4 - 2 : -1], budget)[::-1]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
