@@ -216,7 +216,7 @@ class Client:
 
     def _open(self, command: str, /, *, start: bool = True, **args: object) -> Connection:
         request = {"command": command, "args": args, "caller": self.caller, "env": self.env}
-        return Connection(self.home, self.env, request, start=start and self.start)
+        return Connection(self.home, request, start=start and self.start)
 
     def _call(self, command: str, /, **args: Any) -> Any:
         with self._open(command, **args) as connection:

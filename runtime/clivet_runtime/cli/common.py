@@ -7,7 +7,7 @@ import json
 import sys
 
 from clivet_runtime.client import Client
-from clivet_runtime.connection import MAX_TEXT_BYTES, TOO_LONG
+from clivet_runtime.connection import MAX_LINE_BYTES, TOO_LONG
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.text import printable
 
@@ -61,16 +61,16 @@ def read_text(args: argparse.Namespace) -> str:
             raise UsageError("give the text as arguments or - for stdin, not both")
         return " ".join(args.words)
     if args.file in (None, "-"):
-        return _decode(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "stdin")
+        return _decode(sys.stdin.buffer.read(MAX_LINE_BYTES + 1), "stdin")
     try:
         with open(args.file, "rb") as file:
-            return _decode(file.read(MAX_TEXT_BYTES + 1), args.file)
+            return _decode(file.read(MAX_LINE_BYTES + 1), args.file)
     except OSError as error:
         raise DispatchError(f"cannot read {args.file}: {error.strerror}") from None
 
 
 def _decode(data: bytes, source: str) -> str:
-    if len(data) > MAX_TEXT_BYTES:
+    if len(data) > MAX_LINE_BYTES:
         raise UsageError(TOO_LONG)
     # Windows PowerShell saves redirected output as UTF-16.
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

@@ -31,5 +31,7 @@ def run(args: argparse.Namespace) -> int:
         text = f"version {status['version']}, pid {status['pid']}, {running} running"
         common.show(args, status, text)
     else:
-        common.show(args, {"version": None, "pid": None, "running": 0}, "The daemon is not running.")
+        common.show(
+            args, {"version": None, "pid": None, "running": 0}, "The daemon is not running."
+        )
     return 0

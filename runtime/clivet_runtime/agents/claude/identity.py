@@ -1,0 +1,16 @@
+"""How Claude Code marks the commands that it runs."""
+
+SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"
+
+# A child that inherits CLAUDE_CODE_CHILD_SESSION may save no conversation.
+HOST_VARIABLES = (
+    SESSION_VARIABLE,
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+)

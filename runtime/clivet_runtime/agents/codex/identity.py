@@ -1,0 +1,12 @@
+"""How Codex marks the commands that it runs."""
+
+SESSION_VARIABLE = "CODEX_THREAD_ID"
+
+HOST_VARIABLES = (
+    SESSION_VARIABLE,
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_TOOL_CALL_ID",
+    "CODEX_VERSION",
+)

@@ -1,0 +1,142 @@
+"""One request to the daemon, which is started if need be.
+
+The daemon greets with its version, the client sends one request, and each answer is a line that
+holds `reply` or `error`. No greeting means that the request was not seen, so trying again is safe.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from clivet_runtime import __version__
+from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.system import ipc
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+MAX_LINE_BYTES = 16 * 1024 * 1024
+TOO_LONG = "the text is over the limit of 16 MiB; put it in a file and name that file in the text"
+DAEMON_LOCK = "daemon.lock"
+START_SECS = 5
+_GREETING_SECS = 60
+_EXIT_SECS = 30
+# These commands mean the same to every version.
+_ANY_VERSION = ("daemon_status", "daemon_stop")
+
+
+class NotRunning(DispatchError):
+    """There is no daemon, or it went away."""
+
+
+class Connection:
+    def __init__(self, home: str, request: Mapping[str, Any], *, start: bool) -> None:
+        self._home = home
+        line = _encode(request)
+        if len(line) > MAX_LINE_BYTES:
+            raise UsageError(TOO_LONG)
+        version = self._connect()
+        if version not in (None, __version__) and request["command"] not in _ANY_VERSION:
+            with self:
+                self._retire(version, start)
+            version = None
+        if version is None and start:
+            version = self._start(request["env"])
+        if version is None:
+            raise NotRunning("the daemon is not running")
+        self._send(line)
+
+    def __enter__(self) -> Connection:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._link.close()
+
+    def receive(self) -> Any:
+        if not (line := self._link.readline()):
+            raise NotRunning(
+                "the daemon stopped before it answered; `dispatch status` shows what it had saved"
+            )
+        answer = json.loads(line)
+        if "error" in answer:
+            raise (UsageError if answer.get("usage") else DispatchError)(answer["error"])
+        return answer["reply"]
+
+    def confirm(self) -> None:
+        """Say that the reply has been written out, and wait until that is on record."""
+        self._send(b"true\n")
+        self.receive()
+
+    def wait_for_exit(self) -> None:
+        from clivet_runtime.system.locks import Lock
+
+        with Lock(os.path.join(self._home, DAEMON_LOCK), _EXIT_SECS):
+            pass
+
+    def _send(self, line: bytes) -> None:
+        try:
+            self._link.send(line)
+        except ConnectionError:
+            self._link.close()
+            raise NotRunning("the daemon stopped before it had the request; try again") from None
+
+    def _connect(self) -> str | None:
+        """The version of the daemon that answered, if one did."""
+        try:
+            link = ipc.connect(self._home)
+        except PermissionError as error:
+            raise DispatchError(
+                f"cannot reach the daemon of {self._home} ({error.strerror or error}); if this "
+                "command runs in a sandbox, run it outside or allow Unix sockets there"
+            ) from None
+        if link is None:
+            return None
+        try:
+            greeting = link.readline(_GREETING_SECS)
+        except TimeoutError:
+            link.close()
+            raise DispatchError(
+                f"the daemon does not answer; see {self._home}/daemon.log"
+            ) from None
+        if not greeting:
+            link.close()
+            return None
+        self._link = link
+        return str(json.loads(greeting)["version"])
+
+    def _retire(self, version: str | None, start: bool) -> None:
+        mismatch = f"the daemon is version {version} and this command is {__version__}"
+        if not start:
+            raise DispatchError(f"{mismatch}; run `dispatch daemon stop`")
+        self._send(_encode({"command": "daemon_stop", "args": {}, "caller": None, "env": {}}))
+        try:
+            self.receive()
+        except DispatchError as refusal:
+            raise DispatchError(f"{mismatch}, and it cannot be replaced: {refusal}") from None
+
+    def _start(self, env: Mapping[str, str]) -> str | None:
+        from clivet_runtime.system import detach, locks, paths
+
+        argv = [sys.executable, "-P", "-m", "clivet_runtime.cli", "daemon", "run"]
+        try:
+            paths.private_dir(self._home)
+            with locks.Lock(os.path.join(self._home, "start.lock"), START_SECS):
+                if version := self._connect():
+                    return version
+                printed = detach.start([*argv, "--home", self._home], env, START_SECS)
+        except OSError as error:
+            # Another client may have held the lock for the whole of a slow start.
+            printed = str(error) or f"it took over {START_SECS} s"
+        if version := self._connect():
+            return version
+        cause = printed.strip().rpartition("\n")[2].removeprefix("dispatch: ")
+        raise DispatchError(f"cannot start the daemon of {self._home}: {cause or 'it exited'}")
+
+
+def _encode(request: Mapping[str, Any]) -> bytes:
+    # An undecodable byte in the environment is a lone surrogate here, which needs an escape.
+    return json.dumps(request, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
