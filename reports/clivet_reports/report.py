@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import get_args
 
 from msgspec import Struct
 
@@ -92,6 +93,10 @@ class Report(Struct):
     clis: dict[str, list[str]]  # Every version in the evidence, in order.
     scopes: list[Scope]
     claims: list[Claim]
+
+    @property
+    def has_vendor_run(self) -> bool:
+        return any(scope.model == "live" and scope.verified for scope in self.scopes)
 
 
 def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
@@ -199,5 +204,5 @@ def _scope(setting: Setting, cli: str, lines: Lines) -> Scope:
         claims=len({line.id for line in lines}),
         verified=len({line.id for line, _, _ in verified}),
         routes=sorted({line.via for line, _, _ in verified}),
-        newest=dict(sorted(newest.items())),
+        newest={outcome: newest[outcome] for outcome in get_args(Outcome) if outcome in newest},
     )
