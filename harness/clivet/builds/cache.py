@@ -1,0 +1,194 @@
+"""The cache of builds. A build appears whole or not at all, and is never evicted while in use."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from clivet import clis
+from clivet.builds import npm
+from clivet.builds.specs import Spec, parse
+from clivet.errors import ClivetError, UsageError
+
+DEFAULT_LIMIT_GB = 8.0
+_MANIFEST = "build.json"
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Build:
+    cli: str
+    version: str
+    executable: Path
+    sha256: str
+
+    def __str__(self) -> str:
+        return f"{self.cli} {self.version}"
+
+
+def cache_directory() -> Path:
+    chosen = os.environ.get("CLIVET_CACHE")
+    return (
+        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("clivet")
+    )
+
+
+def platform_tag() -> str:
+    """This machine, as npm names it: `linux-x64`, `darwin-arm64`, `win32-x64`."""
+    machine = platform.machine().lower()
+    names = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
+    return f"{sys.platform}-{names.get(machine, machine)}"
+
+
+def is_cached(spec: Spec) -> bool:
+    return spec.path is not None or (_folder(spec) / _MANIFEST).exists()
+
+
+def _to_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def fetch(spec: Spec | str, progress: Progress = _to_stderr) -> Build:
+    """The build for a spec, downloaded if need be. Use it soon: a lab is what keeps it cached."""
+    if isinstance(spec, str):
+        spec = parse(spec)
+    if spec.path:
+        return _given(spec.cli, spec.path)
+    assert spec.version
+    folder = _folder(spec)
+    try:
+        manifest = _claim(folder)
+    except FileNotFoundError:
+        from filelock import FileLock
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not is_cached(spec):
+                _install(spec.cli, spec.version, folder, progress)
+        manifest = _claim(folder)
+        _evict(folder.parent)
+    return Build(spec.cli, spec.version, folder / manifest["executable"], manifest["sha256"])
+
+
+def _folder(spec: Spec) -> Path:
+    return cache_directory() / "builds" / f"{spec.cli}-{spec.version}-{platform_tag()}"
+
+
+def _claim(folder: Path) -> dict[str, str]:
+    """Read a build's manifest, and note that this process uses the build."""
+    manifest: dict[str, str] = json.loads((folder / _MANIFEST).read_bytes())
+    with contextlib.suppress(PermissionError):  # Nobody evicts from a read-only cache.
+        (folder / "users" / str(os.getpid())).touch()
+    return manifest
+
+
+def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
+    package, started = clis.package(cli), time.monotonic()
+    staging = folder.with_name(f".{folder.name}")
+    shutil.rmtree(staging, ignore_errors=True)  # What a killed download left.
+    staging.mkdir()
+    try:
+        progress(f"{cli} {version}: downloading")
+        try:
+            tarball = npm.pack(package.platform_spec(version, platform_tag()), staging)
+        except npm.NotPublished as error:
+            raise npm.NotPublished(
+                f"{cli} {version} is not published for {platform_tag()} ({error}). "
+                f"`npm view {package.name} versions` lists the versions"
+            ) from None
+        progress(f"{cli} {version}: unpacking {tarball.stat().st_size / 1e6:.0f} MB")
+        unpacked = staging / "package"
+        try:
+            _unpack(tarball, staging)
+            executable = package.prepare(unpacked, ".exe" if sys.platform == "win32" else "")
+            digest = _sha256(executable)
+        except (OSError, tarfile.TarError) as error:
+            raise ClivetError(f"{cli} {version} could not be unpacked: {error}") from error
+        manifest = {"executable": executable.relative_to(unpacked).as_posix(), "sha256": digest}
+        (unpacked / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+        (unpacked / "users").mkdir()
+        (unpacked / "users" / str(os.getpid())).touch()
+        shutil.rmtree(folder, ignore_errors=True)
+        unpacked.rename(folder)
+        progress(f"{cli} {version}: ready in {time.monotonic() - started:.0f} s")
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _unpack(tarball: Path, folder: Path) -> None:
+    with tarfile.open(tarball) as archive:
+        archive.extractall(folder, filter="data")
+
+
+def _evict(builds: Path) -> None:
+    """Remove the builds that were used longest ago, until the cache is within its limit."""
+    import psutil
+
+    setting = os.environ.get("CLIVET_CACHE_GB", DEFAULT_LIMIT_GB)
+    try:
+        limit = float(setting) * 1e9
+    except ValueError:
+        raise UsageError(f"CLIVET_CACHE_GB is {setting!r}; give a number of gigabytes") from None
+    folders = [manifest.parent for manifest in builds.glob(f"[!.]*/{_MANIFEST}")]
+    sizes = {folder: _size(folder) for folder in folders}
+    excess = sum(sizes.values()) - limit
+    for folder in sorted(folders, key=_last_used):
+        if excess <= 0:
+            break
+        if not any(psutil.pid_exists(int(user.name)) for user in folder.glob("users/*")):
+            (folder / _MANIFEST).unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            excess -= sizes[folder]
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def _last_used(folder: Path) -> float:
+    return max((user.stat().st_mtime for user in folder.glob("users/*")), default=0)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def _given(cli: str, path: Path) -> Build:
+    from clivet.lab.environment import base_environment
+
+    with tempfile.TemporaryDirectory() as home:
+        try:
+            said = subprocess.run(
+                [path, "--version"],
+                cwd=home,
+                env=base_environment(Path(home)),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                timeout=30,
+            ).stdout
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise ClivetError(f"{path} does not run: {error}") from error
+    version = re.search(r"\d+\.\d+\.\d+(-[a-z]+\.\d+)?", said)
+    if version is None:
+        raise ClivetError(f"`{path} --version` names no version: {said[-300:]!r}")
+    return Build(cli, version[0], path, _sha256(path))

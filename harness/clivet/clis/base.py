@@ -1,0 +1,99 @@
+"""The three things that a CLI's folder supplies: a package, a seeder and a dialect."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from clivet.model.replies import Action, Say, Tool
+from clivet.model.request import Origin, Request
+from clivet.model.wire import Wire
+
+Settings = dict[str, dict[str, Any]]
+"""JSON or TOML documents, by their path below the home."""
+
+
+class Package(ABC):
+    """How the makers publish the CLI on npm."""
+
+    name: str
+    pin: str
+
+    def platform_spec(self, version: str, target: str) -> str:
+        """The npm spec of the native build for a target such as `linux-x64`."""
+        return f"{self.name}-{target}@{version}"
+
+    @abstractmethod
+    def prepare(self, unpacked: Path, suffix: str) -> Path:
+        """Make the unpacked package runnable, and return its executable."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a CLI is about to run."""
+
+    home: Path
+    workspace: Path
+    model_url: str
+    key: str
+    """Good only for the lab's own model server."""
+
+
+@dataclass(frozen=True)
+class McpServer:
+    command: str
+    args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def table(self) -> dict[str, Any]:
+        return {"command": self.command, "args": list(self.args), "env": dict(self.env)}
+
+
+class Seeder(ABC):
+    """Points the CLI at the lab's model server, and keeps it from reaching for anything else."""
+
+    @abstractmethod
+    def environment(self, site: Site) -> dict[str, str]: ...
+
+    @abstractmethod
+    def settings(self, site: Site) -> Settings: ...
+
+    @abstractmethod
+    def mcp_settings(self, name: str, server: McpServer) -> Settings: ...
+
+    def trust_hooks(self, executable: Path, site: Site, env: Mapping[str, str]) -> Settings:
+        """The settings that let the hooks now in the home and the workspace run."""
+        return {}
+
+
+class Dialect(ABC):
+    """How the CLI labels its model requests, and what it calls its tools."""
+
+    wire: Wire
+    models: tuple[str, str]
+    """Two model ids. The lab's sessions start on the first."""
+    abort_marker: str
+    """Text that the CLI adds to the conversation after an interrupted turn."""
+    key_variable: str
+    vendor_url: str
+
+    @abstractmethod
+    def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
+        """Who is asking, and for what. Header names are in lower case."""
+
+    @abstractmethod
+    def tool(self, action: Action, request: Request) -> Tool:
+        """The CLI's own tool call for an action."""
+
+    @abstractmethod
+    def verdict(self, allow: bool, reason: str, request: Request) -> Say:
+        """The answer to a reviewer or classifier."""
+
+    def side_reply(self, request: Request) -> Say:
+        """The answer to a request that is no part of the conversation."""
+        return Say('{"title": "Scripted session"}' if request.kind == "title" else "Done.")
+
+    def resource(self, path: str) -> Mapping[str, Any] | None:
+        """The body for a path other than the wire format's own, if the CLI needs one."""
+        return None
