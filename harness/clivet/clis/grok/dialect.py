@@ -1,0 +1,78 @@
+"""How Grok talks to its model."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from clivet.clis.base import Dialect
+from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
+from clivet.model.request import Origin, Request
+from clivet.model.responses import Responses
+
+_SIDE_REQUESTS = ("xai-turn-summary-", "xai-title-refresh-", "xai-promptsuggest")
+
+
+class GrokDialect(Dialect):
+    wire = Responses()
+    models = ("grok-4.6", "grok-4.5")
+    abort_marker = "interrupted the previous turn"
+    key_variable = "XAI_API_KEY"
+    vendor_url = "https://api.x.ai"
+
+    def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
+        session, request = (
+            headers.get("x-grok-session-id") or None,
+            headers.get("x-grok-req-id", ""),
+        )
+        if "x-grok-turn-idx" in headers:
+            return Origin("main", session)
+        if "session_title" in str(body.get("tool_choice")):
+            return Origin("title", session)
+        if request.startswith("xai-perm-auto-"):
+            return Origin("classifier", session)
+        if request.startswith("xai-compact"):
+            return Origin("compaction", session)
+        return Origin("side", session) if request.startswith(_SIDE_REQUESTS) else None
+
+    def tool(self, action: Action, request: Request) -> Tool:
+        match action:
+            case Shell(command, background, more):
+                call = {"command": command, "description": "A command", "background": background}
+                return Tool("run_terminal_command", {**call, **more})
+            case Read(path):
+                return Tool("read_file", {"target_file": path})
+            case Write(path, content):
+                return Tool(
+                    "write", {"file_path": str(request.workspace / path), "content": content}
+                )
+            case Mcp(server, tool, arguments):
+                return Tool("use_tool", {"tool_name": f"{server}__{tool}", "tool_input": arguments})
+            case Subagent(prompt, background, model, effort):
+                call = {"prompt": prompt, "description": "A task", "background": background}
+                chosen = {"model": model, "reasoning_effort": effort}
+                return Tool("spawn_subagent", call | {k: v for k, v in chosen.items() if v})
+
+    def verdict(self, allow: bool, reason: str, request: Request) -> Say:
+        return Say(json.dumps({"thinking": "", "shouldBlock": not allow, "reason": reason}))
+
+    def side_reply(self, request: Request) -> Say:
+        return Say("Scripted session")
+
+    def resource(self, path: str) -> Mapping[str, Any] | None:
+        if path != "/v1/models":
+            return None
+        efforts = [
+            {"value": effort, "label": effort.title(), "default": effort == "high"}
+            for effort in ("high", "medium", "low")
+        ]
+        entry = {
+            "api_backend": "responses",
+            "context_window": 200_000,
+            "supports_reasoning_effort": True,
+            "reasoning_effort": "high",
+            "reasoning_efforts": efforts,
+        }
+        return {"data": [{"id": model, **entry} for model in self.models]}
+
+
+DIALECT = GrokDialect()

@@ -1,0 +1,127 @@
+"""The Responses format."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator
+
+from clivet.model.replies import Say, Tool
+from clivet.model.request import Entry, Role
+from clivet.model.wire import Json, Wire, fresh_id, texts
+
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+
+
+class Responses(Wire):
+    path = "/v1/responses"
+
+    def entries(self, body: Json) -> Iterator[Entry]:
+        for text in texts(body.get("instructions")):
+            yield Entry("system", text)
+        for item in _items(body):
+            kind = item.get("type", "message")
+            if kind.endswith("_call"):
+                arguments = item.get("arguments") or item.get("input", "")
+                yield Entry("tool_call", f"{item.get('name', kind)} {arguments}")
+            elif kind.endswith("_output"):
+                yield Entry("tool_result", "\n".join(texts(item.get("output"))))
+            elif kind.endswith("message"):
+                for text in texts(item.get("content")):
+                    yield Entry(_ROLES.get(item.get("role", "user"), "system"), text)
+
+    def tools(self, body: Json) -> Iterator[str]:
+        yield from _tool_names(body.get("tools") or ())
+        for item in _items(body):
+            if item.get("type") == "additional_tools":
+                yield from _tool_names(item["tools"])
+
+    def effort(self, body: Json) -> str | None:
+        effort: str | None = (body.get("reasoning") or {}).get("effort")
+        return effort
+
+    def response(self, reply: Say | Tool, body: Json) -> Json:
+        if isinstance(reply, Say):
+            output = [_message(reply.text)]
+        else:
+            output = [*([_message(reply.say)] if reply.say else []), _call(reply)]
+        return {
+            "id": fresh_id("resp"),
+            "object": "response",
+            "created_at": int(time.time()),
+            "model": body["model"],
+            "status": "completed",
+            "output": output,
+            # Grok takes the effort that it logs from this echo.
+            "reasoning": body.get("reasoning"),
+            "usage": {
+                "input_tokens": 10,
+                "input_tokens_details": {"cached_tokens": 0},
+                "output_tokens": 5,
+                "output_tokens_details": {"reasoning_tokens": 0},
+                "total_tokens": 15,
+            },
+        }
+
+    def events(self, response: Json) -> Iterator[Json]:
+        for number, event in enumerate(_events(response)):
+            yield {**event, "sequence_number": number}
+
+    def tokens(self, message: Json) -> int | None:
+        total: int | None = (message.get("response", message).get("usage") or {}).get(
+            "total_tokens"
+        )
+        return total
+
+    def credentials(self, key: str) -> dict[str, str]:
+        return {"authorization": f"Bearer {key}"}
+
+
+def _items(body: Json) -> list[Json]:
+    items = body["input"]
+    return [{"content": items}] if isinstance(items, str) else items
+
+
+def _tool_names(tools: Iterable[Json]) -> Iterator[str]:
+    for tool in tools:
+        if tool["type"] == "namespace":
+            yield from (f"{tool['name']}.{name}" for name in _tool_names(tool["tools"]))
+        else:
+            yield tool.get("name", tool["type"])
+
+
+def _message(text: str) -> Json:
+    return {
+        "type": "message",
+        "id": fresh_id("msg"),
+        "role": "assistant",
+        "status": "completed",
+        "content": [{"type": "output_text", "text": text, "annotations": []}],
+    }
+
+
+def _call(tool: Tool) -> Json:
+    call = {"call_id": fresh_id("call"), "name": tool.name, "status": "completed"}
+    if tool.namespace:
+        call["namespace"] = tool.namespace
+    if isinstance(tool.arguments, str):
+        return call | {"type": "custom_tool_call", "id": fresh_id("ctc"), "input": tool.arguments}
+    arguments = json.dumps(tool.arguments, ensure_ascii=False)
+    return call | {"type": "function_call", "id": fresh_id("fc"), "arguments": arguments}
+
+
+def _events(response: Json) -> Iterator[Json]:
+    opening = {**response, "status": "in_progress", "output": [], "usage": None}
+    yield {"type": "response.created", "response": opening}
+    for index, item in enumerate(response["output"]):
+        place = {"output_index": index}
+        if item["type"] == "message":
+            yield {"type": "response.output_item.added", **place, "item": item | {"content": []}}
+            yield {
+                "type": "response.output_text.delta",
+                **place,
+                "item_id": item["id"],
+                "content_index": 0,
+                "delta": item["content"][0]["text"],
+                "logprobs": [],
+            }
+        yield {"type": "response.output_item.done", **place, "item": item}
+    yield {"type": "response.completed", "response": response}

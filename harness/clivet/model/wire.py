@@ -1,0 +1,60 @@
+"""What the vendors' wire formats have in common."""
+
+import json
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from clivet.model.replies import Say, Tool
+from clivet.model.request import Entry
+
+Json = Mapping[str, Any]
+
+
+class Wire(ABC):
+    """Reads request bodies and writes responses. It does no I/O."""
+
+    path: str
+
+    @abstractmethod
+    def entries(self, body: Json) -> Iterator[Entry]: ...
+
+    @abstractmethod
+    def tools(self, body: Json) -> Iterator[str]: ...
+
+    @abstractmethod
+    def effort(self, body: Json) -> str | None: ...
+
+    @abstractmethod
+    def response(self, reply: Say | Tool, body: Json) -> Json:
+        """The whole response, as a request that is not streamed gets it."""
+
+    @abstractmethod
+    def events(self, response: Json) -> Iterator[Json]:
+        """The same response as server-sent events."""
+
+    @abstractmethod
+    def tokens(self, message: Json) -> int | None:
+        """The tokens that a vendor's response or event reports as used so far."""
+
+    @abstractmethod
+    def credentials(self, key: str) -> dict[str, str]:
+        """The header that carries a key."""
+
+    def stream(self, response: Json) -> str:
+        return "".join(
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+            for event in self.events(response)
+        )
+
+
+def fresh_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(12)}"
+
+
+def texts(content: str | list[Json] | None) -> list[str]:
+    """The text in a field that holds either a string or a list of blocks."""
+    if isinstance(content, str):
+        return [content]
+    return [block["text"] for block in content or () if "text" in block]
