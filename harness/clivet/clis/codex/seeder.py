@@ -1,0 +1,83 @@
+"""A home for Codex."""
+
+import json
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from clivet.clis.base import McpServer, Seeder, Settings, Site
+from clivet.clis.codex.dialect import DIALECT
+from clivet.errors import CliError
+
+_CONFIG = ".codex/config.toml"
+
+
+class CodexSeeder(Seeder):
+    def environment(self, site: Site) -> dict[str, str]:
+        return {"CODEX_LAB_KEY": site.key}
+
+    def settings(self, site: Site) -> Settings:
+        provider = {
+            "name": "lab",
+            "base_url": f"{site.model_url}/v1",
+            "env_key": "CODEX_LAB_KEY",
+            "request_max_retries": 0,
+            "stream_max_retries": 0,
+        }
+        return {
+            _CONFIG: {
+                "model": DIALECT.models[0],
+                "model_provider": "lab",
+                "check_for_update_on_startup": False,
+                "analytics": {"enabled": False},
+                "model_providers": {"lab": provider},
+                "features": {
+                    "plugins": False,
+                    "unbounded_connection_retries": False,
+                    "daemon_auto_start": False,
+                },
+                "notice": {"model_migrations": {DIALECT.models[0]: DIALECT.models[1]}},
+                "tui": {"animations": False},
+            }
+        }
+
+    def mcp_settings(self, name: str, server: McpServer) -> Settings:
+        return {_CONFIG: {"mcp_servers": {name: server.table()}}}
+
+    def trust_hooks(self, executable: Path, site: Site, env: Mapping[str, str]) -> Settings:
+        project = site.workspace / ".codex"
+        texts = [path.read_bytes() for path in (site.home / _CONFIG,) if path.exists()]
+        if not (project.exists() or (site.home / ".codex/hooks.json").exists()):
+            if not any(b"[hooks" in text for text in texts):
+                return {}
+        # Only Codex knows the hash under which it trusts a hook.
+        messages = [
+            {
+                "id": 1,
+                "method": "initialize",
+                "params": {"clientInfo": {"name": "clivet", "version": "1"}},
+            },
+            {"method": "initialized"},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(site.workspace)]}},
+        ]
+        with subprocess.Popen(
+            [executable, "app-server"],
+            cwd=site.workspace,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            encoding="utf-8",
+        ) as server:
+            assert server.stdin and server.stdout
+            print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
+            answer = next((m for m in map(json.loads, server.stdout) if m.get("id") == 2), {})
+            server.terminate()
+        if "result" not in answer:
+            raise CliError(f"codex did not list its hooks: {answer.get('error', 'it exited')}")
+        hooks = [hook for folder in answer["result"]["data"] for hook in folder["hooks"]]
+        state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
+        return {_CONFIG: {"hooks": {"state": state}}}
+
+
+SEEDER = CodexSeeder()

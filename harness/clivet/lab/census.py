@@ -1,0 +1,74 @@
+"""Finds the processes that a lab started, without asking dispatch."""
+
+import contextlib
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import psutil
+
+from clivet.errors import ClivetError
+
+_POLL_SECS = 0.005
+
+
+class Census:
+    """A process is the lab's if it has the lab's unique home, or descends from one that does."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = str(home)
+        self._older = set(psutil.pids())
+
+    def living(self, guardians: Collection[int]) -> list[psutil.Process]:
+        found: list[psutil.Process] = []
+        children: dict[int, list[psutil.Process]] = {}
+        pids = set(psutil.pids())
+        self._older &= pids  # The id of a process that has ended can be given out again.
+        for pid in pids - self._older - set(guardians):
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                with process.oneshot():
+                    if process.status() == psutil.STATUS_ZOMBIE:
+                        continue
+                    if self._at_home(process):
+                        found.append(process)
+                    else:
+                        children.setdefault(process.ppid(), []).append(process)
+        for guardian in guardians:
+            found += children.pop(guardian, [])
+        for process in found:
+            found += children.pop(process.pid, [])
+        return found
+
+    def survivors(
+        self, guardians: Collection[int], spared: Collection[int], grace: float
+    ) -> list[str]:
+        """The command lines of what is still running once those on their way out have had time."""
+        deadline = time.monotonic() + grace
+        while left := [p for p in self.living(guardians) if p.pid not in spared]:
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(_POLL_SECS)  # Only a parent is told when a process ends.
+        return list(_describe(left))
+
+    def sweep(self, guardians: Collection[int]) -> None:
+        deadline = time.monotonic() + 30
+        while left := self.living(guardians):
+            if time.monotonic() > deadline:
+                raise ClivetError(f"these cannot be killed: {'; '.join(_describe(left))}")
+            for process in left:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            time.sleep(_POLL_SECS)
+
+    def _at_home(self, process: psutil.Process) -> bool:
+        try:
+            return process.environ().get("HOME") == self._home
+        except psutil.AccessDenied:
+            return False
+
+
+def _describe(processes: Iterable[psutil.Process]) -> Iterable[str]:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            yield " ".join(process.cmdline())[:200] or process.name()

@@ -1,0 +1,68 @@
+"""A lab's own daemon."""
+
+import atexit
+import contextlib
+import functools
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from clivet.errors import ClivetError
+from clivet.lab.environment import base_environment
+from clivet_runtime.client import Client
+
+
+class LabDaemon:
+    def __init__(self, env: dict[str, str]) -> None:
+        self.guardians: list[int] = []
+        """The processes below which each daemon, and all that it started, can be found."""
+        self._env = env
+        self._lifelines: list[socket.socket] = []
+
+    def start(self) -> None:
+        """Return once the daemon takes requests."""
+        if sys.platform != "linux":
+            Client(env=self._env).tasks()
+            return
+        ours, theirs = socket.socketpair()
+        self._lifelines.append(ours)
+        output, daemons_end = os.pipe()
+        with theirs, open(daemons_end, "wb"):
+            order = json.dumps(self._env).encode()
+            socket.send_fds(nursery(), [order], [theirs.fileno(), daemons_end])
+        with open(output, encoding="utf-8", errors="replace") as pipe:
+            said = pipe.read()
+        guardian = ours.recv(32)
+        if said or not guardian:
+            raise ClivetError(f"the daemon did not start: {said[-2000:] or 'its nursery died'}")
+        self.guardians.append(int(guardian))
+
+    def close(self) -> None:
+        """Kill each daemon with all that it started, and wait until they are gone."""
+        for lifeline in self._lifelines:
+            with lifeline, contextlib.suppress(ConnectionError):
+                lifeline.shutdown(socket.SHUT_WR)
+                lifeline.recv(1)
+        self._lifelines.clear()
+
+
+@functools.cache
+def nursery() -> socket.socket:
+    """Start the nursery. Calling this early lets its imports overlap with our own."""
+    assert sys.platform == "linux"
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("nursery.py")],
+            cwd="/",
+            env=base_environment(Path("/nonexistent")),
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    atexit.register(process.wait)
+    atexit.register(ours.close)
+    return ours

@@ -1,0 +1,205 @@
+"""A fresh home, workspace, model and daemon, which are all gone again afterwards."""
+
+import contextlib
+import json
+import re
+import secrets
+import shlex
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from clivet import clis
+from clivet.builds import Build, cache_directory
+from clivet.clis.base import McpServer, Settings, Site
+from clivet.errors import NotRun, UsageError
+from clivet.lab import ground, settings
+from clivet.lab.census import Census
+from clivet.lab.daemon import LabDaemon
+from clivet.lab.environment import lab_environment
+from clivet.lab.gates import Gate
+from clivet.model import Rule
+from clivet.model.live import Live
+from clivet.model.server import ModelServer
+from clivet_runtime.client import Client
+
+_EXIT_GRACE_SECS = 3
+
+
+class Lab:
+    """Use it as a context manager. With `live`, the model is the vendor's and `rules` are ignored."""
+
+    def __init__(
+        self,
+        builds: Iterable[Build],
+        *,
+        rules: Iterable[Rule] = (),
+        keep: bool = False,
+        live: Live | None = None,
+        unconfined: bool = False,
+    ) -> None:
+        self.builds = {build.cli: build for build in builds}
+        self.keep = keep
+        self.live = live
+        self.gates: dict[str, Gate] = {}
+        self._rules, self._unconfined = rules, unconfined
+        self._key = f"lab-{secrets.token_hex(16)}"
+        self._settings: set[Path] = set()
+        self._gates_lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as stack:
+            self.root = ground.make_root()
+            stack.callback(lambda: self.keep or ground.remove(self.root))
+            self.home, self.workspace = self.root / "home", self.root / "work"
+            stack.callback(lambda: [gate.close() for gate in self.gates.values()])
+            self.model = ModelServer(
+                self._rules,
+                key=self._key,
+                workspace=self.workspace,
+                hold=lambda name: self.gate(name).hold(),
+                live=self.live,
+            )
+            stack.callback(self.model.close)
+            self.env = lab_environment(self.root, self.model.origin)
+            self._census, self._daemon = Census(self.home), LabDaemon(self.env)
+            stack.callback(self._census.sweep, ())
+            stack.callback(self._daemon.close)
+            ground.place_programs(self.root, self.builds, self.env)
+            for cli in self.builds:
+                self.env |= clis.seeder(cli).environment(self._site(cli))
+                self._apply(clis.seeder(cli).settings(self._site(cli)))
+            if self.live:
+                self._go_live(self.live)
+            self._exit = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exit.close()
+
+    def executable(self, cli: str) -> Path:
+        """What to run for a CLI. In a live lab it is confined."""
+        placed = self.root / "bin" / cli
+        return placed if placed.exists() else self.builds[cli].executable
+
+    def models(self, cli: str) -> tuple[str, str]:
+        """Two model ids. Sessions start on the first."""
+        return clis.dialect(cli).models
+
+    def path(self, name: str) -> Path:
+        """A path in the workspace, or in the home if it starts with `~/`."""
+        return self.home / name[2:] if name.startswith("~/") else self.workspace / name
+
+    def write(self, name: str, content: str | bytes | Mapping[str, Any]) -> Path:
+        """Write a file. A mapping becomes JSON or TOML, and settings merge with the lab's own."""
+        path = self.path(name)
+        if not path.resolve().is_relative_to(self.root):
+            raise UsageError(f"{name} lies outside the lab")
+        data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+        if isinstance(data, Mapping):
+            settings.merge_into(path, data)
+        elif path in self._settings:
+            settings.merge_into(path, settings.parse(path, data))
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+            if data.startswith(b"#!"):
+                path.chmod(0o755)
+        return path
+
+    def trust_hooks(self) -> None:
+        """Let the hooks written so far run. It costs nothing where there are none."""
+        for cli in self.builds:
+            self._apply(
+                clis.seeder(cli).trust_hooks(self.executable(cli), self._site(cli), self.env)
+            )
+
+    def add_mcp(self, name: str, server: McpServer, cli: str | None = None) -> None:
+        """Install an MCP server in the home, for one CLI or for all."""
+        for each in [cli] if cli else self.builds:
+            self._apply(clis.seeder(each).mcp_settings(name, server))
+
+    def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
+        """A server with these tools (`name`, `annotations`), which notes calls in `~/mcp-NAME.log`."""
+        script, trace = Path(__file__).with_name("mcp_stub.py"), self.home / f"mcp-{name}.log"
+        return McpServer(sys.executable, ["-IS", str(script), json.dumps(tools), str(trace)])
+
+    def gate(self, name: str) -> Gate:
+        with self._gates_lock:
+            if name not in self.gates:
+                file = f"{len(self.gates)}-{re.sub(r'[^A-Za-z0-9]', '-', name)[:40]}"
+                self.gates[name] = Gate(name, self.root / "gates" / file)
+            return self.gates[name]
+
+    def run(self, *argv: str | Path, **options: Any) -> "subprocess.CompletedProcess[str]":
+        """`subprocess.run` in the workspace, with the lab's environment and captured text."""
+        defaults = {"cwd": self.workspace, "env": self.env, "timeout": 60, "input": ""}
+        return subprocess.run(
+            argv, capture_output=True, encoding="utf-8", errors="replace", **defaults | options
+        )
+
+    def client(self, caller: str | None = None) -> Client:
+        """A client of the lab's daemon, which it never starts by itself."""
+        return Client(env=self.env, cwd=self.workspace, caller=caller, start=False)
+
+    def start_daemon(self) -> Client:
+        """Start the daemon, or start it again after a stop. Set `env` and its configuration first."""
+        self._daemon.start()
+        return self.client()
+
+    def leftovers(self) -> list[str]:
+        """The command lines of all that the lab started and that still runs, but for its daemon."""
+        daemon = self.client().daemon_status()
+        spared = [daemon["pid"]] if daemon else []
+        return self._census.survivors(self._daemon.guardians, spared, _EXIT_GRACE_SECS)
+
+    def scrub(self, text: str) -> str:
+        """Remove keys, and paths that tell of this machine or its user."""
+        if self.live:
+            text = self.live.scrub(text)
+        names = {
+            self._key: "[key]",
+            self.model.origin: "[model]",
+            str(self.root): "[lab]",
+            re.sub(r"[^A-Za-z0-9]", "-", str(self.root)): "[lab]",
+            str(self.root).replace("/", "%2F"): "[lab]",
+            str(cache_directory()): "[cache]",
+            str(Path(__file__).parents[1]): "[clivet]",
+            sys.prefix: "[python]",
+            str(Path.home()): "[home]",
+        }
+        for secret, name in names.items():
+            if len(secret) > 1:
+                text = text.replace(secret, name)
+        return text
+
+    def _site(self, cli: str) -> Site:
+        return Site(self.home, self.workspace, self.model.url(cli), self._key)
+
+    def _apply(self, documents: Settings) -> None:
+        for name, document in documents.items():
+            self._settings.add(self.home / name)
+            settings.merge_into(self.home / name, document)
+
+    def _go_live(self, live: Live) -> None:
+        for cli in self.builds:
+            live.require(cli)
+        if self._unconfined:
+            return
+        from clivet_runtime.system import sandbox
+
+        if reason := sandbox.unavailable(self.env):
+            raise NotRun(f"{reason}; pass --unconfined to let a live model act on this machine")
+        for cli, build in self.builds.items():
+            command = sandbox.confine(
+                [str(build.executable)],
+                cwd=self.workspace,
+                env=self.env,
+                writable=[self.home, self.workspace, self.root / "tmp", self.root / "gates"],
+                hide=[Path.home()],
+                programs=[self.root / "bin", build.executable.parent, Path(__file__).parent],
+            )
+            ground.write_script(self.root / "bin" / cli, f'exec {shlex.join(command)} "$@"')

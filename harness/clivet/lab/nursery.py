@@ -1,0 +1,78 @@
+"""Forks daemons from a process that has already imported one, which saves each cell a start-up.
+
+It runs on Linux, as a script. Each order is a JSON object with two descriptors: a lifeline, and
+the daemon's output. Between the nursery and each daemon stands a guardian, which adopts whatever
+the daemon orphans, and kills it all when the lifeline closes, however the harness ends.
+"""
+
+import contextlib
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+assert sys.platform == "linux"
+
+from clivet_runtime import agents, daemon  # noqa: E402
+from clivet_runtime.system.posix import keeper  # noqa: E402
+
+IDLE_SECS = 3600
+
+
+def serve(orders: socket.socket) -> None:
+    daemon.preload()
+    for name in agents.NAMES:
+        importlib.import_module(f"{agents.__name__}.{name}.driver")
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        order, descriptors, _, _ = socket.recv_fds(orders, 1 << 20, 2)
+        if not order:
+            return
+        if os.fork() == 0:
+            orders.close()
+            _finish(lambda: _guard(json.loads(order), *descriptors))  # noqa: B023
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def _guard(env: dict[str, str], lifeline: int, output: int) -> None:
+    os.setsid()
+    keeper.adopt_orphans()
+    os.write(lifeline, f"{os.getpid()}\n".encode())
+    if os.fork() == 0:
+        os.close(lifeline)
+        _finish(lambda: _run_daemon(env, output))
+    os.close(output)
+    with contextlib.suppress(ConnectionError):
+        os.read(lifeline, 1)
+    while members := keeper.members(b""):
+        for pid in members:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def _run_daemon(env: dict[str, str], output: int) -> None:
+    os.setsid()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.close(output)
+    os.environ.update(env)
+    daemon.main(env["DISPATCH_HOME"], IDLE_SECS)
+
+
+def _finish(job: Callable[[], None]) -> NoReturn:
+    try:
+        job()
+    except BaseException:
+        traceback.print_exc()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=0))

@@ -1,0 +1,41 @@
+"""Merges JSON and TOML settings, so that a scenario's own keep the lab's in force."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from clivet.errors import UsageError
+
+
+def parse(path: Path, data: bytes) -> dict[str, Any]:
+    try:
+        text = data.decode("utf-8-sig")
+        document = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text or "{}")
+    except ValueError as error:
+        raise UsageError(f"{path.name} cannot be merged with the lab's settings: {error}") from None
+    if not isinstance(document, dict):
+        raise UsageError(f"{path.name} must hold an object to be merged with the lab's settings")
+    return document
+
+
+def merge_into(path: Path, settings: Mapping[str, Any]) -> None:
+    """Tables merge, lists are joined, and any other value replaces the one in the file."""
+    document = _merged(parse(path, path.read_bytes()), settings) if path.exists() else settings
+    if path.suffix == ".toml":
+        import tomlkit
+
+        text = tomlkit.dumps(document)
+    else:
+        text = json.dumps(document, indent=2)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+    if isinstance(old, list) and isinstance(new, list):
+        return old + new
+    return new

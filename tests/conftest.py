@@ -1,0 +1,41 @@
+import functools
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from clivet import builds, clis
+from clivet.lab import Lab
+
+settings.register_profile(
+    "clivet",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("clivet")
+
+
+@pytest.fixture(scope="session")
+def pinned():
+    """`pinned("codex")` is the pinned build, fetched on first use."""
+    return functools.cache(builds.fetch)
+
+
+@pytest.fixture(params=clis.NAMES)
+def each_cli(request):
+    return request.param
+
+
+@pytest.fixture
+def make_lab(pinned):
+    """`make_lab("claude", "grok", rules=[...])` is an open lab that ends with the test."""
+    labs = []
+
+    def make(*names, **options):
+        labs.append(Lab(map(pinned, names), **options).__enter__())
+        return labs[-1]
+
+    yield make
+    for lab in reversed(labs):
+        lab.__exit__()
