@@ -4,7 +4,9 @@ import os
 import sys
 
 if sys.platform == "win32":
-    from clivet_runtime.system.windows.detach import start_and_listen
+    import contextlib
+
+    from clivet_runtime.system.windows.detach import READY, start_and_listen
 else:
     from clivet_runtime.system.posix.detach import start_and_listen
 
@@ -26,6 +28,9 @@ def ready(log: str | os.PathLike[str] = os.devnull) -> None:
     """In the started process: let `start` return, and append further output to `log`."""
     sys.stdout.flush()
     sys.stderr.flush()
+    if sys.platform == "win32":
+        with contextlib.suppress(OSError):  # whoever started us may have given up
+            os.write(1, READY)
     fd = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     os.dup2(fd, 1)
     os.dup2(fd, 2)

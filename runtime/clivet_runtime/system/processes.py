@@ -31,8 +31,12 @@ async def start(
     Raises OSError as `subprocess` does. While the tree lives it is noted in the directory
     `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept.
     """
+    program, *arguments = map(os.fspath, argv)
     return await _native.start(
-        [os.fspath(word) for word in argv],
+        [
+            os.path.join(os.path.abspath(cwd), program) if os.path.dirname(program) else program,
+            *arguments,
+        ],
         os.path.abspath(cwd),
         env,
         None if records is None else os.fspath(records),

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from clivet_runtime.system.paths import find_program, private_dir
+from clivet_runtime.system.paths import command, private_dir
 from clivet_runtime.system.tree import GRACE_SECS, Tree
 
 assert sys.platform != "win32"
@@ -125,12 +125,9 @@ def _abort(transport: asyncio.WriteTransport) -> None:
 
 
 def _orders(argv: list[str], cwd: str, env: Mapping[str, str]) -> bytes:
-    program = argv[0] if os.sep in argv[0] else find_program(argv[0], env)
-    if program is None:
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), argv[0])
     if "\0" in "".join([*argv, cwd, *env, *env.values()]) or any("=" in n or not n for n in env):
         raise OSError(errno.EINVAL, "a null byte or a bad variable name in the command", argv[0])
-    words = [os.fsencode(word) for word in (program, *argv[1:])]
+    words = [os.fsencode(word) for word in (*command(argv[0], env), *argv[1:])]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
     return marshal.dumps((words, os.fsencode(cwd), variables, GRACE_SECS))
 

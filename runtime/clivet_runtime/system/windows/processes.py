@@ -1,0 +1,105 @@
+"""A process tree as a job object, which Windows ends when its last handle closes."""
+
+import asyncio
+import contextlib
+import subprocess
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import psutil
+import win32api
+import win32job
+
+from clivet_runtime.system.paths import command
+from clivet_runtime.system.tree import GRACE_SECS, Tree
+from clivet_runtime.system.windows.errors import as_os_error
+
+assert sys.platform == "win32"
+
+_CREATE_SUSPENDED = 0x4
+_PROCESS_SET_QUOTA_AND_TERMINATE = 0x0101
+
+
+class _Streams(asyncio.subprocess.SubprocessStreamProtocol):
+    """asyncio's own `wait` lasts until the pipes close, and a descendant can hold them open."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit, asyncio.get_running_loop())
+        self.exited, self.closed = asyncio.Event(), asyncio.Event()
+
+    def process_exited(self) -> None:
+        super().process_exited()
+        self.exited.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed.set()
+
+
+class JobTree(Tree):
+    def __init__(self, transport: asyncio.SubprocessTransport, streams: _Streams) -> None:
+        assert streams.stdin and streams.stdout and streams.stderr
+        self.stdin, self.stdout, self.stderr = streams.stdin, streams.stdout, streams.stderr
+        self.pid = transport.get_pid()
+        self._transport, self._streams = transport, streams
+        self._job = _job_for(self.pid)
+        # Started suspended, so that it has had no time to start anything outside the job.
+        psutil.Process(self.pid).resume()
+        self._ended = asyncio.create_task(self._follow())
+
+    async def _follow(self) -> int:
+        with contextlib.closing(self._transport), contextlib.closing(self._job):
+            await self._streams.exited.wait()
+            win32job.TerminateJobObject(self._job, 1)
+            # A job's handle is not signalled when it empties, and its messages may be lost.
+            pause = 0.001
+            while self._active_processes():
+                await asyncio.sleep(pause := min(pause * 2, 0.5))
+            self.stdin.close()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._streams.closed.wait(), GRACE_SECS)
+        return self._transport.get_returncode() or 0
+
+    def _active_processes(self) -> int:
+        kind = win32job.JobObjectBasicAccountingInformation
+        return int(win32job.QueryInformationJobObject(self._job, kind)["ActiveProcesses"])
+
+    def _terminate(self, grace: float) -> None:
+        # Windows has no SIGTERM. The end of its input is the only polite way to ask.
+        self.stdin.close()
+        timer = asyncio.get_running_loop().call_later(grace, self._streams.exited.set)
+        self._ended.add_done_callback(lambda _: timer.cancel())
+
+
+def _job_for(pid: int) -> Any:
+    with as_os_error():
+        job = win32job.CreateJobObject(None, "")
+        kind = win32job.JobObjectExtendedLimitInformation
+        limits = win32job.QueryInformationJobObject(job, kind)
+        limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, kind, limits)
+        process = win32api.OpenProcess(_PROCESS_SET_QUOTA_AND_TERMINATE, False, pid)
+        win32job.AssignProcessToJobObject(job, process)
+    return job
+
+
+async def start(
+    argv: list[str], cwd: str, env: Mapping[str, str], records: str | None, limit: int
+) -> Tree:
+    transport, streams = await asyncio.get_running_loop().subprocess_exec(
+        lambda: _Streams(limit),
+        *command(argv[0], env),
+        *argv[1:],
+        cwd=cwd,
+        env=env,
+        creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
+    )
+    try:
+        return JobTree(transport, streams)
+    except BaseException:
+        transport.close()
+        raise
+
+
+def sweep(records: str) -> None:
+    """Nothing is ever left: the jobs closed with the process that held them."""
