@@ -3,17 +3,21 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from clivet_runtime.agents import NAMES
 from clivet_runtime.errors import DispatchError
+from clivet_runtime.sessions.homes import Home
 from clivet_runtime.sessions.store import store_of
+from clivet_runtime.system.locks import Lock
 from clivet_runtime.system.sandbox import baseline, command, plan, settings, upper
 from clivet_runtime.system.sandbox.changes import Changes, compare
 from clivet_runtime.system.sandbox.land import land
 from clivet_runtime.system.sandbox.state import folder_of, state_of
+
+LONGEST_LANDING = 600
 
 
 class Sandbox:
@@ -21,6 +25,17 @@ class Sandbox:
 
     def __init__(self, store: Path) -> None:
         self.store = store.resolve()
+
+    @classmethod
+    def of_task(cls, dispatch_home: Path, task: str) -> "Sandbox":
+        return cls(dispatch_home / "tasks" / task / "sandbox")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep a start from beginning, as landing must."""
+        self.store.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with Lock(self.store / "lock", timeout=LONGEST_LANDING):
+            yield
 
     def prepare(
         self,
@@ -42,7 +57,7 @@ class Sandbox:
             raise DispatchError(reason)
         if not env.get("HOME"):
             raise DispatchError("the sandbox cannot be built: HOME is not set")
-        with _explained("the sandbox cannot be built"):
+        with _explained("the sandbox cannot be built"), self.locked():
             project, home, state = cwd.resolve(), Path(env["HOME"]).resolve(), folder_of(cli, env)
             layers = plan.layers(self.store, project, home, state)
             masks = [self.store, *hide, *(home / name for name in plan.SECRETS)]
@@ -69,13 +84,18 @@ class Sandbox:
         assert layer is not None, f"{path} is not copy-on-write"
         return upper.locate(layer, path)
 
-    def log_environment(self, env: Mapping[str, str]) -> dict[str, str]:
-        """`env` as `clivet_runtime.sessions` needs it to find the task's log. Not for the CLI."""
+    def sessions(self) -> Home | None:
+        """The CLI's home folder in the layer that receives its log. None before the first start."""
         layout = self._load("layout")
         if layout is None:
-            return dict(env)
-        inside = self.kept(Path(layout["state"], "_")).parent
-        return {**env, store_of(layout["cli"]).HOME_VARIABLE: str(inside)}
+            return None
+        return Home(layout["cli"], self.kept(Path(layout["state"], "_")).parent)
+
+    def log_environment(self, env: Mapping[str, str]) -> dict[str, str]:
+        """`env` as `clivet_runtime.sessions` needs it to find the task's log. Not for the CLI."""
+        if home := self.sessions():
+            return {**env, store_of(home.cli).HOME_VARIABLE: str(home.path)}
+        return dict(env)
 
     def changes(self) -> Changes:
         """How the project would change if the task landed now."""
@@ -104,7 +124,6 @@ class Sandbox:
             f"{first[key]}, not {now}" for key, now in layout.items() if first[key] != now
         ]:
             raise DispatchError(f"the sandbox cannot be built: it was made for {moved[0]}")
-        self.store.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._save("layout", layout)
 
     def _layers(self) -> list[plan.Layer]:
@@ -146,6 +165,15 @@ class Sandbox:
         draft = self.store / f"{name}.new"
         upper.write_private(draft, json.dumps(value).encode())
         draft.replace(self.store / f"{name}.json")
+
+
+def homes(dispatch_home: Path) -> list[Home]:
+    """Where the sandboxed tasks keep their sessions."""
+    found = []
+    for store in dispatch_home.glob("tasks/*/sandbox"):
+        with suppress(DispatchError):  # The task has removed its CLI's folder.
+            found.append(Sandbox(store).sessions())
+    return list(filter(None, found))
 
 
 def _own_files(home: Path, env: Mapping[str, str]) -> Iterator[Path]:

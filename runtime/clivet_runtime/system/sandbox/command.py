@@ -1,13 +1,13 @@
 """Turns a plan into the command line that runs a program under it."""
 
 import os
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import clivet_runtime
 from clivet_runtime.errors import DispatchError
+from clivet_runtime.system.paths import find_program
 from clivet_runtime.system.sandbox import plan
 
 # What a program needs although it lies in a scratch folder: name service, and all of NixOS.
@@ -18,7 +18,7 @@ def unavailable(env: Mapping[str, str]) -> str | None:
     """Why there is no sandbox here, as far as can be told without starting one."""
     if sys.platform != "linux":
         return "the file sandbox needs Linux"
-    if shutil.which("bwrap", path=env.get("PATH")) is None:
+    if find_program("bwrap", env) is None:
         return "the file sandbox needs bubblewrap, and there is no bwrap on PATH"
     return None
 
@@ -54,7 +54,7 @@ def lay_out(
     """Plan the mounts for this machine. `masks` are taken as they are, so resolve them first."""
     if reason := unavailable(env):
         raise DispatchError(reason)
-    program = Path(shutil.which(argv[0], path=env.get("PATH")) or argv[0])
+    program = Path(find_program(argv[0], env) or argv[0])
     needed = [*programs, program.parent, program.resolve().parent, program, *map(Path, _SYSTEM)]
     needed += [Path(sys.prefix), Path(sys.base_prefix), Path(clivet_runtime.__file__).parent]
     scratch = [*plan.SCRATCH, env.get("XDG_RUNTIME_DIR"), env.get("TMPDIR")]
@@ -71,7 +71,7 @@ def lay_out(
 
 
 def wrap(argv: Sequence[str], laid_out: plan.Plan, cwd: Path, env: Mapping[str, str]) -> list[str]:
-    bubblewrap = str(shutil.which("bwrap", path=env.get("PATH")))
+    bubblewrap = str(find_program("bwrap", env))
     command = [bubblewrap, *plan.options(laid_out, cwd.resolve()), "--", *argv]
     if not laid_out.whiteouts:
         return command

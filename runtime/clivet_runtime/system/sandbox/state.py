@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clivet_runtime.agents import part
+from clivet_runtime.sessions.homes import home
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,4 @@ def state_of(cli: str) -> State:
 
 def folder_of(cli: str, env: Mapping[str, str]) -> Path:
     """The CLI's home folder, resolved."""
-    from clivet_runtime.sessions import home
-
     return home(cli, env).path.resolve()
