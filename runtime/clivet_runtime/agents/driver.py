@@ -21,10 +21,14 @@ from typing import ClassVar, Literal
 
 from clivet_runtime import agents
 from clivet_runtime.agents.signals import Signal
-from clivet_runtime.agents.transport import Channel
+from clivet_runtime.agents.transport import AgentError, Channel
 
 Tier = Literal["read", "work", "full"]
 TIERS: tuple[Tier, ...] = ("read", "work", "full")
+
+
+class UnknownModel(AgentError):
+    """The CLI does not offer the model or the effort. The message lists what it does offer."""
 
 
 @dataclass(frozen=True, slots=True)
