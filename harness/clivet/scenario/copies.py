@@ -1,0 +1,21 @@
+"""Files that a scenario takes from beside itself with `{from: PATH}`."""
+
+from pathlib import Path
+from typing import Any
+
+
+def origin(content: Any, scenario: Path) -> Path | None:
+    """The file or folder that `content` names, or None if the content is inline."""
+    if isinstance(content, dict) and set(content) == {"from"}:
+        return scenario.parent / str(content["from"])
+    return None
+
+
+def members(source: Path) -> list[tuple[str, Path]]:
+    """The files to copy, each with its path below the destination, which is "." for a lone file."""
+    files = sorted(source.rglob("*")) if source.is_dir() else [source]
+    return [
+        (file.relative_to(source).as_posix(), file)
+        for file in files
+        if file.is_file() and "__pycache__" not in file.relative_to(source).parts
+    ]

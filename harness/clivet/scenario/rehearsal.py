@@ -1,0 +1,207 @@
+"""Goes through a script with stand-in values, to find its mistakes before any CLI starts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clivet.scenario import copies
+from clivet.scenario.claim import LEFTOVERS
+from clivet.scenario.document import Place
+from clivet.scenario.fields import suggest
+from clivet.scenario.route import route_class
+from clivet.scenario.schema import Check, Rule, Step
+from clivet.scenario.script import Script, Source, Values, groups_of, trigger_of
+from clivet.scenario.templates import Context, Withheld
+from clivet.scenario.validation import Faults
+
+T = TypeVar("T")
+
+_OPTIONAL_STEPS = ("approve", "deny", "switch", "keys", "restart", "kill")
+
+
+class Rehearsal:
+    """Reports faults to the script's document, and notes what a run of it will need."""
+
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.fault = script.document.fault
+        self.clis = {script.cli}
+        self.copied: set[Path] = set()
+        self.checks: dict[str, Check | Step | None] = {LEFTOVERS: None}
+        """What `breaks` and `known` can name. None stands for one that could not be built."""
+        self.step_ids: set[str] = set()
+        self._ids: set[str] = {LEFTOVERS}
+        self._log_checks: set[str] = set()
+        self._gates: set[str] = set()
+        self._gate_uses: list[tuple[Place, str]] = []
+        self._tasks: set[str] = set()
+        self._runs: set[str] = set()
+        self._run_words: set[str] = set()
+        self._whole = True
+        self._go_through()
+
+    def _go_through(self) -> None:
+        script = self.script
+        values = Values(
+            tokens={name: f"tok-{index:06x}" for index, name in enumerate(script.header.tokens)},
+            models=("first-model", "second-model"),
+            gate=self._gate,
+            task=self._task_view,
+            output=self._output,
+        )
+        context = self._attempt(script.context, values)
+        if context is None:
+            self.step_ids = {str(step.get("id")) for step in script.steps}
+            self.checks |= {str(part.get("id")): None for part in script.steps + script.expect}
+            return
+        self._fixtures(context)
+        for source in script.steps:
+            self._step(source, context)
+        for source in script.expect:
+            self._name(source, self._check(source, context))
+        for_model = script.context(values, for_model=True)
+        for source in script.rules:
+            self._rule(source, for_model)
+        # A faulty part may be the one that would have made a gate, and a control may remove one.
+        for place, name in self._gate_uses if self._whole and not script.control else ():
+            self._refer(place, name, self._gates, "no template makes the gate")
+
+    def _attempt(self, build: Callable[..., T], *arguments: Any) -> T | None:
+        try:
+            return build(*arguments)
+        except Faults as error:
+            for fault in error.faults:
+                self.fault(fault.place, fault.message, key=fault.at_key)
+            self._whole = False
+            return None
+
+    def _fixtures(self, context: Context) -> None:
+        for entry in self.script.fixtures:
+            if not (fixtures := self._attempt(entry.build, context)):
+                continue
+            self.clis.update(fixtures.others)
+            for path, content in (fixtures.files | fixtures.home).items():
+                if source := copies.origin(content, self.script.document.path):
+                    self.copied.add(source)
+                    if not source.exists():
+                        message = f'no file "{content["from"]}"; it is relative to the scenario'
+                        self.fault(entry.source.place, message)
+                elif isinstance(content, dict | list) and not path.endswith((".json", ".toml")):
+                    message = "expected text or {from: PATH}; only .json and .toml files take data"
+                    self.fault(entry.source.place, message)
+
+    def _step(self, source: Source, context: Context) -> None:
+        inner = self.script.mine(source.items("expect"))
+        checks = [self._check(check, context) for check in inner]
+        step = self._attempt(self.script.step, source, context) if all(checks) else None
+        self._claim_id(source)
+        if name := source.get("id"):
+            self.step_ids.add(str(name))
+        if step is None or step.is_check:
+            self._name(source, step)
+        if step is None:
+            self._declare_anyway(source)
+            return
+        place = (*source.place, step.kind)
+        if step.task:
+            self._task(place, step.task)
+        if step.spawn or step.run:
+            if step.body.name in self._tasks:
+                self.fault((*place, "name"), f'an earlier step is named "{step.body.name}"')
+            self._tasks.add(step.body.name)
+        if step.spawn and step.spawn.agent:
+            self.clis.add(step.spawn.agent)
+        if step.run:
+            self._runs.add(step.run.name)
+            self._run_words.update(re.findall(r"[\w.-]+", " ".join(step.run.argv)))
+        if step.kind in ("reach", "release"):
+            self._gate_uses.append((place, step.body))
+        for via in self.script.header.via if step.kind in _OPTIONAL_STEPS else ():
+            if step.kind not in route_class(via).optional_steps:
+                self.fault(place, f"the {via} route cannot {step.kind}; change via", key=True)
+
+    def _declare_anyway(self, source: Source) -> None:
+        """Keep one faulty step from making every later use of its name a fault too."""
+        for kind in ("spawn", "run"):
+            if name := Source((), source.get(kind)).get("name"):
+                self._tasks.add(str(name))
+                self._runs.add(str(name))
+
+    def _check(self, source: Source, context: Context) -> Check | None:
+        check = self._attempt(source.build, Check, context)
+        self._claim_id(source)
+        if check is not None:
+            place = (*source.place, check.kind)
+            if task := getattr(check.body, "task", None):
+                self._task((*place, "task"), task)
+            if check.log and check.log.after:
+                what = "no earlier log check has the id"
+                self._refer((*place, "after"), check.log.after, self._log_checks, what)
+            if check.gate:
+                self._gate_uses.append(((*place, "name"), check.gate.name))
+            if check.output:
+                self._refer((*place, "of"), check.output.of, self._runs, "no run step is named")
+            if check.request:
+                self._scripted_only(place)
+        if source.get("log") and source.get("id"):
+            self._log_checks.add(str(source.get("id")))
+        return check
+
+    def _rule(self, source: Source, context: Context) -> None:
+        if not (trigger := self._attempt(trigger_of, source, context)):
+            return
+        groups = {name: "1" for name in groups_of(trigger)}
+        if not (rule := self._attempt(source.build, Rule, {**context, **groups})):
+            return
+        if rule.task:
+            self._task((*source.place, "task"), rule.task)
+        if rule.hold:
+            self._gates.add(rule.hold)
+        for key in ("request", "fail", "hold"):
+            if key in rule.model_fields_set:
+                self._scripted_only((*source.place, key))
+
+    def _name(self, source: Source, check: Check | Step | None) -> None:
+        if name := source.get("id"):
+            self.checks[str(name)] = check
+
+    def _claim_id(self, source: Source) -> None:
+        if name := source.get("id"):
+            if str(name) in self._ids:
+                self.fault((*source.place, "id"), f'the id "{name}" is taken')
+            self._ids.add(str(name))
+
+    def _scripted_only(self, place: Place) -> None:
+        if "live" in self.script.header.modes:
+            message = f"{place[-1]} needs the scripted model; take live out of modes"
+            self.fault(place, message, key=True)
+
+    def _task(self, place: Place, name: str) -> None:
+        root, *path = name.split("/")
+        if not all(re.fullmatch(r"[1-9]\d*", part) for part in path):
+            self.fault(place, f'"{name}" is not a task; the first child of {root} is {root}/1')
+        elif root not in self._run_words:  # A command may have spawned it with --name.
+            self._refer(place, root, self._tasks, "no earlier spawn or run step is named")
+
+    def _refer(self, place: Place, name: str, names: Collection[str], what: str) -> None:
+        if name not in names:
+            self.fault(place, f'{what} "{name}"{suggest(name, names)}')
+
+    def _gate(self, name: str) -> str:
+        if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+            raise ValueError(f'"{name}" is not a name for a gate')
+        self._gates.add(name)
+        return f"gate {name}"
+
+    def _task_view(self, name: str) -> Any:
+        if name.partition("/")[0] in self._tasks | self._run_words:
+            return {"id": "task-id", "session": "session-id", "request": "request-id"}
+        return Withheld(f'no earlier spawn step is named "{name}"{suggest(name, self._tasks)}')
+
+    def _output(self, name: str) -> Any:
+        if name in self._runs:
+            return "output"
+        return Withheld(f'no earlier run step is named "{name}"{suggest(name, self._runs)}')

@@ -1,0 +1,113 @@
+"""Fills in the Jinja templates in a scenario's strings."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from clivet.scenario.document import Place, Plain
+from clivet.scenario.fields import suggest
+from clivet.scenario.validation import Fault, Faults
+
+Context = Mapping[str, Any]
+
+_ONE_EXPRESSION = re.compile(r"\{\{\s((?:(?!\{\{|\}\}).)*)\s\}\}", re.DOTALL)
+
+
+class Withheld(StrictUndefined):
+    """Stands for a name that exists, but may not be used here."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(hint=why)
+
+
+class Lookup:
+    """`tasks` and `outputs`: a name is looked up when a template uses it."""
+
+    def __init__(self, find: Callable[[str], Any]) -> None:
+        self._find = find
+
+    def __getitem__(self, name: str) -> Any:
+        return self._find(name)
+
+
+def _as_text(value: Any) -> Any:
+    return value if isinstance(value, str) else _json(value)
+
+
+def _json(value: Any) -> str:
+    # Asking an undefined name for its text raises the error that explains it.
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+# Shell scripts are full of `${#name}`, so Jinja's comments get markers that nobody writes.
+_JINJA = ImmutableSandboxedEnvironment(
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    comment_start_string="\0{#",
+    comment_end_string="#}\0",
+    finalize=lambda value: str(value) if isinstance(value, Undefined) else _as_text(value),
+)
+
+
+def render(data: Any, context: Context, place: Place) -> Any:
+    """Fill in every string in `data`, keys included, or raise every fault in them."""
+    faults: list[Fault] = []
+
+    def walk(value: Any, at: Place) -> Any:
+        if isinstance(value, dict):
+            return {
+                str(walk(key, (*at, key))): walk(item, (*at, key)) for key, item in value.items()
+            }
+        if isinstance(value, list):
+            return [walk(item, (*at, index)) for index, item in enumerate(value)]
+        if not isinstance(value, str) or ("{{" not in value and "{%" not in value):
+            return value
+        try:
+            return _compile(value)(context)
+        except TemplateSyntaxError as error:
+            faults.append(Fault(at, f"not a valid template: {error.message}"))
+        except UndefinedError as error:
+            faults.append(Fault(at, _undefined(str(error), context)))
+        except (ArithmeticError, LookupError, TypeError, ValueError, RuntimeError) as error:
+            faults.append(Fault(at, f"the template cannot be filled in: {error}"))
+        return value
+
+    rendered = walk(data, place)
+    if faults:
+        raise Faults(*faults)
+    return rendered
+
+
+@lru_cache(maxsize=8192)
+def _compile(source: str) -> Callable[[Context], Any]:
+    """A string that is one expression keeps its type, so a variable can be a list or a flag."""
+    whole = _ONE_EXPRESSION.fullmatch(source)
+    if not whole:
+        return _JINJA.from_string(source).render
+    expression = _JINJA.compile_expression(whole[1], undefined_to_none=False)
+    return lambda context: _untyped(expression(context))
+
+
+def _untyped(value: Any) -> Any:
+    """Put a value back in the form in which a document holds it."""
+    if isinstance(value, dict):
+        return {key: _untyped(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_untyped(item) for item in value]
+    if isinstance(value, bool | int | float):
+        return Plain(_json(value))
+    return None if value is None else "" + str(value)
+
+
+def _undefined(message: str, context: Context) -> str:
+    if name := re.fullmatch(r"'(\w+)' is undefined", message):
+        usable = [key for key, value in context.items() if not isinstance(value, Undefined)]
+        return f'undefined name "{name[1]}"{suggest(name[1], usable)}'
+    return message

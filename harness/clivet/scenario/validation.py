@@ -1,0 +1,104 @@
+"""Turns pydantic's errors into mistakes at a place in a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from clivet.errors import UsageError
+from clivet.scenario.document import Place
+from clivet.scenario.fields import suggest
+
+M = TypeVar("M", bound=BaseModel)
+
+_EXPECTED = {
+    "string": "text",
+    "dict": "a mapping",
+    "model": "a mapping",
+    "list": "a list",
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number of seconds",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    place: Place
+    message: str
+    at_key: bool = False
+
+
+class Faults(UsageError):
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__("; ".join(fault.message for fault in faults))
+        self.faults = faults
+
+
+def validate(model: type[M], data: Any, place: Place = ()) -> M:
+    """Build `model` from the data at `place`, or raise every fault in it."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = error.errors(include_url=False)
+    faults = {problem["loc"]: _explain(model, problem, place) for problem in problems}
+    # A misspelt key is one mistake, although it also leaves a required key missing.
+    for location, fault in list(faults.items()):
+        if meant := re.search(r'^unknown key .*did you mean "(.*)"', fault.message):
+            missing = faults.get((*location[:-1], meant[1]))
+            if missing and missing.message.startswith("missing"):
+                del faults[(*location[:-1], meant[1])]
+    raise Faults(*faults.values())
+
+
+def keys_of(model: type[BaseModel]) -> dict[str, Any]:
+    """The keys of a mapping as they are written, with their annotations."""
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _explain(model: type[BaseModel], problem: ErrorDetails, base: Place) -> Fault:
+    location, kind, given = problem["loc"], problem["type"], problem["input"]
+    at_key = location[-1:] == ("[key]",)
+    place = (*base, *(location[:-1] if at_key else location))
+    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
+    if kind == "extra_forbidden":
+        allowed = keys_of(_model_at(model, location[:-1]))
+        return Fault(place, f'unknown key "{key}"{suggest(key, allowed)}', at_key=True)
+    if kind == "missing":
+        return Fault(place, f'missing key "{key}"')
+    if kind == "value_error":
+        return Fault(place, str(problem["ctx"]["error"]), at_key)
+    if kind == "literal_error":
+        words = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
+        return Fault(place, f"{key} cannot be {_shown(given)}{suggest(str(given), words)}")
+    if kind.endswith("too_short"):
+        return Fault(place, f"{key} cannot be empty")
+    if expected := _EXPECTED.get(kind.partition("_")[0]):
+        return Fault(place, f"expected {expected} for {key}; got {_shown(given)}")
+    return Fault(place, f"{key} {problem['msg'].removeprefix('Input ')}; got {_shown(given)}")
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "nothing"
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    return f'"{str(value)[:60]}"'
+
+
+def _model_at(model: type[BaseModel], location: Place) -> type[BaseModel]:
+    for part in location:
+        model = next(_models_in(keys_of(model).get(str(part))), model)
+    return model
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
