@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from clivet_runtime import agents
-from clivet_runtime.hosts.host import host, session_of
+from clivet_runtime.hosts.host import host
+from clivet_runtime.identity import Caller
 
 UNIDENTIFIED = """
 dispatch cannot tell which session you are, so you share the inbox of `user` with every other such
@@ -12,13 +13,14 @@ and add `--caller NAME:SESSION` to every dispatch command.
 """
 
 
-def guide(caller: str, only: str | None = None) -> str:
+def guide(caller: Caller, only: str | None = None) -> str:
     """The guide for `caller`, with the collection steps of every host or of `only` that one."""
-    own, _ = session_of(caller)
     sections = []
     for agent in [only] if only else agents.NAMES:
         cli = host(agent)
-        sections.append(f"### In {cli.TITLE}\n\n{cli.steps(caller if agent == own else None)}")
+        elsewhere = caller.host != agent and caller.host in agents.NAMES
+        steps = cli.steps(None if elsewhere or caller.is_person else str(caller))
+        sections.append(f"### In {cli.TITLE}\n\n{steps}")
     template = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
-    identity = UNIDENTIFIED if caller == "user" else ""
+    identity = UNIDENTIFIED if caller.is_person else ""
     return template.format(identity=identity, steps="\n\n".join(sections)).rstrip()

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from clivet_runtime import agents
+from clivet_runtime.errors import DispatchError
+from clivet_runtime.identity import identify
 
 
 class Host(Protocol):
@@ -20,16 +22,13 @@ class Host(Protocol):
         """How a caller gets its results when no notifier serves it."""
 
     def steps(self, caller: str | None) -> str:
-        """The guide's collection steps. `caller` is given only if it runs in this CLI."""
+        """The guide's collection steps. `caller` is None if unknown or in another CLI."""
 
 
 def host(agent: str) -> Host:
     return cast(Host, agents.part(agent, "host"))
 
 
-def session_of(caller: str) -> tuple[str, str]:
-    """Split the innermost part of a caller's id, as in `task:t1/grok:abc`, at its colon."""
-    if caller.startswith("task:") and "/" in caller:
-        caller = caller.partition("/")[2]
-    name, _, session = caller.partition(":")
-    return name, session
+def refuse_in_task(command: str, env: Mapping[str, str], caller: str | None) -> None:
+    if identify(env, caller).task:
+        raise DispatchError(f"a task may not run `{command}`; ask whoever gave you the task")

@@ -65,7 +65,7 @@ def _outcome(tools: Sequence[Tool], method: object, params: Json) -> Json:
     match method:
         case "initialize":
             asked = params.get("protocolVersion")
-            result = {
+            result: Json = {
                 "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
                 "capabilities": {"tools": {}},
                 "serverInfo": {"name": "dispatch", "version": __version__},

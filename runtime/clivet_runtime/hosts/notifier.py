@@ -39,13 +39,16 @@ class Mailbox(Protocol):
 
 
 class Notifier(Protocol):
-    """Announces one caller's news to its session. Both calls are made under the mailbox's lock."""
+    """Announces one caller's news to its session. Every call is made under the mailbox's lock.
+
+    Each raises `DispatchError` when the session cannot be reached.
+    """
+
+    async def attach(self, env: Mapping[str, str]) -> str:
+        """Find a way to the session from the caller's environment, and say what it is."""
 
     async def announce(self) -> bool:
-        """Bring the session up to date with the mailbox. True if it needs another look soon.
+        """Bring the session up to date with the mailbox. True if it needs another look soon."""
 
-        Raises `DispatchError` when the session cannot be reached.
-        """
-
-    async def settle(self) -> bool:
-        """Find out what became of an unconfirmed push. True while it is still on its way."""
+    async def give_way(self) -> bool:
+        """The caller is about to collect by itself. False while a push is still on its way."""

@@ -1,0 +1,27 @@
+"""Serve MCP on standard input and output. Codex starts this; it is not for people."""
+
+import argparse
+import os
+import sys
+
+from clivet_runtime.cli import common
+from clivet_runtime.hosts import mcp
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--codex-hooks", action="store_true", help="serve the plugin's hook, not a task's tools"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.codex_hooks:
+        from clivet_runtime.agents.codex.host_hook import Hook
+
+        tools = [Hook(os.environ).tool]
+    else:
+        from clivet_runtime.hosts.conversation import conversation
+
+        tools = conversation(common.client(args, start=False))
+    mcp.serve(tools, sys.stdin.buffer, sys.stdout.buffer)
+    return 0
