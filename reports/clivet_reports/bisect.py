@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from clivet_reports.cells import was_tested
 from clivet_reports.errors import ReportError
+from clivet_reports.record import Result
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ class Boundary:
 
 class NoBoundary(ReportError):
     """The search ran, but its runs do not single out a version."""
+
+
+def trial_of(results: Sequence[Result]) -> Trial:
+    """One error is enough to skip a version: the other cells alone could not tell its side."""
+    ran = [result for result in results if result.outcome != "not-run"]
+    for result in ran or results:
+        if result.outcome == "flaky":
+            return Trial(None, f"{result.id} held {result.held} of {result.runs} times", flaky=True)
+        if not was_tested(result.outcome):
+            return Trial(None, f"{result.outcome}: {result.reason}")
+    failing = frozenset((result.id, result.via) for result in ran if result.outcome == "fails")
+    return Trial(failing, ", ".join(f"{result.id} {result.outcome}" for result in ran))
 
 
 def find_boundary(versions: Sequence[str], attempt: Callable[[str], Trial]) -> Boundary:

@@ -71,12 +71,11 @@ def _decode(content: bytes) -> Record:
     except (ValueError, msgspec.DecodeError, RecursionError):
         record = _decode_slowly(content)
     _check_format(record.format)
-    if any(
-        not 0 <= min(r.shapes) <= max(r.shapes) < len(record.shapes)
-        for r in record.results
-        if r.shapes
-    ):
-        raise ReportError("damaged record: a result names a shape that is not there")
+    for result in record.results:
+        if result.shapes and not 0 <= min(result.shapes) <= max(result.shapes) < len(record.shapes):
+            raise ReportError(f"damaged record: {result.id!r} names a shape that is not there")
+        if result.held > result.runs:
+            raise ReportError(f"damaged record: {result.id!r} held more often than it ran")
     return record
 
 

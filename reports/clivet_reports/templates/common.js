@@ -12,6 +12,12 @@ function h(tag, attributes, ...children) {
   return element;
 }
 
+// What a sentence puts in backticks is set as code. The backticks stay, so no text is lost.
+function sentence(text) {
+  const tick = () => h("i", {}, "`");
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", { class: "quote" }, tick(), part, tick()) : part));
+}
+
 const settingOf = (row) => `${row.model} · ${row.platform}`;
 const markClass = ({ outcome, stale }) => `mark ${outcome}${stale ? " stale" : ""}`;
 const markText = ({ outcome, stale }) => (stale ? `(${marks[outcome]})` : marks[outcome]);

@@ -6,14 +6,14 @@ const passed = (yes) => ({ outcome: yes ? "holds" : "fails" });
 const quoted = (word) => (/^[\w@.+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function callout(outcome, title, text) {
-  return text && h("p", { class: `callout ${outcome}` }, h("strong", {}, `${title} `), text);
+  return text && h("p", { class: `callout ${outcome}` }, h("strong", {}, `${title} `), sentence(text));
 }
 
 function heading(state, where, claim, facts) {
   return [
     h("div", { class: `top ${state.outcome}` }, mark(state), h("strong", {}, verdict(state)), where,
       h("button", { class: "plain", click: closeDetail }, "Close")),
-    h("h2", {}, claim.claim || claim.id),
+    h("h2", {}, sentence(claim.claim || claim.id)),
     h("dl", {}, Object.entries({ Claim: claim.id, ...facts, Limits: claim.limits })
       .map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)])),
   ];

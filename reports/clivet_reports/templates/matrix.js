@@ -85,7 +85,7 @@ function lineRow(line, groups) {
   const { claim, row, note } = line;
   const basis = row ? `via ${row.via}` : `${note.basis} note`;
   return h("tr", {},
-    h("th", { scope: "row" }, claim.claim, h("small", {}, claim.id, h("span", { class: "via" }, basis))),
+    h("th", { scope: "row" }, sentence(claim.claim), h("small", {}, claim.id, h("span", { class: "via" }, basis))),
     groups.map((group) => (row ? runCells(line, group) : noteCell(line, group))));
 }
 

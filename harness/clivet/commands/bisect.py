@@ -1,0 +1,110 @@
+"""`clivet bisect`: finds the published version at which an outcome changes."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from clivet import builds
+from clivet.commands._evidence import add_evidence_option
+from clivet.errors import ClivetError, UsageError
+from clivet_reports import store
+from clivet_reports.bisect import NoBoundary, Trial, find_boundary, trial_of
+from clivet_reports.text import printable
+from clivet_reports.versions import version_key
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="the scenario or probe to run")
+    parser.add_argument("--cli", required=True, type=str.lower)
+    parser.add_argument(
+        "--good", required=True, metavar="A", help="a version that behaves as before"
+    )
+    parser.add_argument(
+        "--bad", required=True, metavar="B", help="one that does not, older or newer"
+    )
+    parser.add_argument("-k", metavar="EXPR", help="run only the claims that match")
+    parser.add_argument("--via", metavar="ROUTE", help="run only this route")
+    parser.add_argument("--repeat", metavar="N", help="run each version N times")
+    add_evidence_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    versions = _versions(args.cli, args.good, args.bad)
+    selection = [args.path]
+    for option, value in (("-k", args.k), ("--via", args.via), ("--repeat", args.repeat)):
+        selection += [option, value] if value else []
+    print(f"{len(versions)} published versions of {args.cli} from {versions[0]} to {versions[-1]}")
+
+    def attempt(version: str) -> Trial:
+        print(f"  {version}: ", end="", flush=True)
+        is_end = version in (versions[0], versions[-1])
+        trial = _run_once([*selection, "--cli", f"{args.cli}@{version}"], args.evidence, is_end)
+        print(printable(trial.summary), flush=True)
+        return trial
+
+    try:
+        found = find_boundary(versions, attempt)
+    except NoBoundary as error:
+        raise ClivetError(printable(str(error))) from error
+    for version, reason in found.skipped.items():
+        print(f"skipped {version}: {printable(reason)}")
+    if found.hidden:
+        print(f"the change may have come with a skipped version: {', '.join(found.hidden)}")
+    print(
+        f"first changed: {args.cli} {found.first_changed} (last as before: {found.last_as_before})"
+    )
+    return 0
+
+
+def _versions(cli: str, good: str, bad: str) -> list[str]:
+    """The published versions from `good` to `bad`, in that direction."""
+    if "@" in cli or "=" in cli:
+        raise UsageError("--cli takes a name alone here; --good and --bad give the versions")
+    published = builds.published(cli)
+    ends = [str(builds.parse(f"{cli}@{end}").version) for end in (good, bad)]
+    for end in ends:
+        if end not in published:
+            older = [v for v in published if version_key(v) < version_key(end)]
+            nearest = published[max(0, len(older) - 1) : len(older) + 1]
+            raise UsageError(f"{cli} {end} is not a published release; try {' or '.join(nearest)}")
+    start, stop = (published.index(end) for end in ends)
+    if start == stop:
+        raise UsageError("--good and --bad are the same version")
+    return list(published[start : stop + 1] if start < stop else published[stop : start + 1][::-1])
+
+
+def _run_once(arguments: Sequence[str], evidence: Path, is_end: bool) -> Trial:
+    """A process of its own for each version frees that build for eviction from the cache."""
+    with tempfile.TemporaryDirectory(prefix="clivet-bisect-") as scratch:
+        code, output = _clivet(["run", *arguments, "--evidence", scratch])
+        records = store.load(Path(scratch))
+    for record in records:
+        store.write(evidence, record)
+    if records:
+        return trial_of([result for record in records for result in record.results])
+    if is_end and code in (2, 5):
+        print("nothing ran")
+        raise UsageError(output.strip())
+    return Trial(None, output.strip().rpartition("\n")[2])
+
+
+def _clivet(arguments: Sequence[str]) -> tuple[int, str]:
+    with subprocess.Popen(
+        [sys.executable, "-m", "clivet", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            output = process.communicate()[0]
+        except KeyboardInterrupt:
+            process.communicate()  # Ctrl-C reached the run too. Let it clear its labs away.
+            raise
+    return process.returncode, output

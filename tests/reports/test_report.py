@@ -1,0 +1,184 @@
+import codecs
+import json
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from clivet_reports.summary import append_job_summary
+from tests.reports.made import HOSTILE, record, result, saved
+
+SHOWN = "a | b `c` <script>document.title='run'</script> </script><!-- [x](y) *z* \\ \ufffd \ufffd[2J end"
+NOTE = """\
+id: campaign
+claim: A campaign can change the default model.
+cli: grok
+versions: 0.170
+outcome: holds
+basis: docs
+date: 2030-01-01
+reference: The page on models.
+"""
+
+
+def texts(markdown):
+    """The plain text of each cell or paragraph, as a renderer reads it."""
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    return [c.content for token in tokens for c in token.children or () if c.type == "text"]
+
+
+def test_the_page_gives_scope_ranges_limits_and_causes(clivet, evidence):
+    broken = result(outcome="fails", known="The steer opens a turn.", limits="One tool only.")
+    saved(evidence, *(record(f"0.{n}.0") for n in (8, 9, 10, 11)), record("0.15.0", broken))
+    code, page, _ = clivet("report")
+    assert code == 0
+    assert (
+        "| linux-x64 | scripted | codex | 5 versions from 0.8.0 to 0.15.0 "
+        "| 1 of 1 claims, via dispatch | 2030-01-02 |"
+    ) in page
+    assert (
+        "<br>*Limits:* One tool only. | scenario, scripted, via dispatch "
+        "| ✓ **holds** on 4 versions from 0.8.0 to 0.11.0"
+        "<br>*changed after 0.11.0, by 0.15.0*<br>✗ **fails** on 0.15.0 |"
+    ) in page
+    assert "- **steer** fails on codex: The steer opens a turn." in page
+
+
+def test_stale_and_unverified_claims_are_shown_as_such(clivet, evidence):
+    unrun = result("obeyed", "not-run", reason="it needs a live model")
+    edited = result(outcome="unproven", digest="second")
+    page = clivet(
+        "report", "--evidence", saved(evidence, record("1.0.0"), record("2.0.0", edited, unrun))
+    )[1]
+    assert "*stale:* holds on 1.0.0<br>*unproven* on 2.0.0" in page
+    assert "0 of 2 claims" in page
+    assert "was not run on codex: it needs a live model" in page
+    assert page.partition("## Not verified")[2].count("\n- ") == 2
+
+
+def test_a_custom_endpoint_is_no_vendor_run(clivet, evidence):
+    saved(
+        evidence,
+        record("1.0.0"),
+        record("1.0.0", result(outcome="fails"), mode="live", endpoint="custom"),
+    )
+    page = clivet("report")[1]
+    assert "| scenario, scripted, via dispatch | ✓ **holds** on 1.0.0 |" in page
+    assert "| scenario, live (custom endpoint), via dispatch | ✗ **fails** on 1.0.0 |" in page
+    assert "No run against a vendor's live model" in page
+    saved(evidence, record("1.0.0", mode="live"))
+    assert "No run against a vendor's live model" not in clivet("report")[1]
+
+
+def test_hostile_text_stays_text_in_markdown_json_and_the_job_summary(
+    clivet, evidence, monkeypatch
+):
+    hostile = record("1.0.0", result(outcome="fails", claim=HOSTILE, reason=HOSTILE))
+    saved(evidence, hostile)
+    assert SHOWN in texts(clivet("report")[1])
+    [claim] = json.loads(clivet("report", "--format", "json")[1])["claims"]
+    assert claim["claim"] == HOSTILE.replace("\ud83d", "\ufffd")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
+    append_job_summary([hostile])
+    assert SHOWN in texts(Path("summary.md").read_text(encoding="utf-8"))
+
+
+def test_the_job_summary_lists_only_surprises(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
+    append_job_summary(
+        [record("1.0.0", result("a"), result("b", "fails", known="Old."), result("c", "error"))]
+    )
+    summary = (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert "| codex 1.0.0 | linux-x64 | scripted | 1 | 1 | 0 | 0 | 1 | 0 | 0 |" in summary
+    assert "c via dispatch" in summary and "b via dispatch" not in summary
+
+
+@pytest.mark.parametrize("name", ["page.md", "page.html", "page.json"])
+def test_check_fails_exactly_when_the_page_is_out_of_date(clivet, evidence, name):
+    saved(evidence, record("1.0.0"))
+    assert clivet("report", "--out", name, "--check")[0] == 1
+    assert not Path(name).exists()
+    assert clivet("report", "--out", name)[0] == 0
+    assert clivet("report", "--out", name, "--check")[0] == 0
+    Path(name).write_bytes(Path(name).read_bytes().replace(b"\n", b"\r\n"))
+    assert clivet("report", "--out", name, "--check")[0] == 0
+    saved(evidence, record("2.0.0"))
+    assert clivet("report", "--out", name, "--check")[0] == 1
+
+
+def test_only_the_marked_part_of_a_file_changes(clivet, evidence):
+    saved(evidence, record("1.0.0", result(claim="<!-- clivet:end -->")))
+    head = codecs.BOM_UTF8 + b"# Mine\r\n<!-- clivet:begin -->\r\n"
+    tail = b"<!--CLIVET:END--> \r\ncaf\xe9"
+    Path("README.md").write_bytes(head + b"outdated\r\n" + tail)
+    for _ in range(2):
+        assert clivet("report", "--out", "README.md")[0] == 0
+    written = Path("README.md").read_bytes()
+    assert written.startswith(head) and written.endswith(tail)
+    assert b"outdated" not in written and written.count(b"\n") == written.count(b"\r\n")
+
+
+@pytest.mark.parametrize("text", ["# Mine\n", "<!-- clivet:end -->\n<!-- clivet:begin -->\n"])
+def test_a_file_without_usable_markers_is_left_alone(clivet, evidence, text):
+    saved(evidence, record("1.0.0"))
+    Path("README.md").write_text(text, encoding="utf-8")
+    code, _, errors = clivet("report", "--out", "README.md")
+    assert code == 2 and "<!-- clivet:begin -->" in errors
+    assert Path("README.md").read_text(encoding="utf-8") == text
+
+
+def test_a_damaged_record_leaves_the_page_as_it_was(clivet, evidence):
+    clivet("report", "--evidence", saved(evidence, record("1.0.0")), "--out", "page.md")
+    before = Path("page.md").read_bytes()
+    (saved(evidence, record("2.0.0")) / "cut.json").write_bytes(b'{"format": 1, "cl')
+    code, _, errors = clivet("report", "--out", "page.md")
+    assert code == 2 and "cut.json: damaged record" in errors
+    assert Path("page.md").read_bytes() == before
+
+
+def test_an_empty_store_is_refused(clivet):
+    code, _, errors = clivet("report")
+    assert code == 2 and "holds no evidence" in errors
+
+
+def write_note(evidence, content):
+    saved(evidence, record("1.0.0"))
+    (evidence.parent / "notes").mkdir()
+    (evidence.parent / "notes" / "a.YML").write_bytes(content)
+
+
+def test_a_note_is_labelled_and_keeps_its_version_as_typed(clivet, evidence):
+    write_note(evidence, codecs.BOM_UTF8 + NOTE.replace("\n", "\r\n").encode())
+    page = clivet("report")[1]
+    assert "| docs note of 2030-01-01, not a run |  | holds on 0.170 |" in page
+    assert "rests on: The page on models." in page
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (NOTE.replace("date:", "data:"), "unknown field `data`"),
+        (NOTE.replace("docs", "rumour"), "rumour"),
+        (NOTE + "outcome: fails\n", "given twice"),
+        ("id: [", "line 1"),
+        ("[" * 600, "nested too deeply"),
+        ("#" * (2 << 20), "over 1 MiB"),
+    ],
+    ids=range(6),
+)
+def test_a_broken_note_is_named(clivet, evidence, text, cause):
+    write_note(evidence, text.encode())
+    code, _, errors = clivet("report")
+    assert code == 2 and "a.YML" in errors and cause in errors
+
+
+def test_a_template_can_replace_one_block(clivet, evidence):
+    saved(evidence, record("1.0.0"))
+    mine = Path("report.md.j2")
+    mine.write_text(
+        '{% extends "clivet/report.md.j2" %}{% block scope %}Ours{% endblock %}', "utf-8-sig"
+    )
+    page = clivet("report", "--templates", ".")[1]
+    assert page.startswith("Ours") and "**steer**" in page
+    mine.write_text("\n{% if %}", encoding="utf-8")
+    assert "report.md.j2:2:" in clivet("report", "--templates", ".")[2]
