@@ -1,6 +1,6 @@
 """What the daemon answers. These are plain JSON objects, and `--json` prints them as they are."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 Tier = Literal["read", "work", "full"]
 State = Literal["queued", "running", "idle", "waiting", "failed", "interrupted", "cancelled"]
@@ -105,7 +105,7 @@ class Item(TypedDict):
     task: str
     kind: str
     text: str
-    data: dict[str, object]
+    data: dict[str, Any]
 
 
 class Batch(TypedDict):
@@ -118,6 +118,7 @@ class Batch(TypedDict):
 
 
 class Result(TypedDict):
+    seq: int
     task: str
     turn: int
     status: str
@@ -131,7 +132,7 @@ class LogEntry(TypedDict):
     task: str
     at: float
     kind: str
-    data: dict[str, object]
+    data: dict[str, Any]
 
 
 class Cancelled(TypedDict):

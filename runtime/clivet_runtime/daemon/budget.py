@@ -1,0 +1,43 @@
+"""How much one reply holds, and in what order."""
+
+from collections.abc import Iterable
+
+from clivet_runtime import text
+from clivet_runtime.replies import Item
+
+REPLY_TOKENS = 4500
+MESSAGE_TOKENS = 3500
+# What is left of a reply once the result's heading, its unread input and its path have had theirs.
+RESULT_TOKENS = 4000
+_LAST_LINE_TOKENS = 20
+_FAILURES = ("failed", "stalled", "interrupted", "cancelled")
+
+
+def end_of(result: str) -> str:
+    return text.tail(result, RESULT_TOKENS)
+
+
+def both_ends(message: str) -> str:
+    if text.tokens(message) <= MESSAGE_TOKENS:
+        return message
+    half = MESSAGE_TOKENS // 2 - 10
+    start, end = text.head(message, half), text.tail(message, half)
+    return f"{start}\n[… {len(message) - len(start) - len(end):,} characters left out …]\n{end}"
+
+
+def pick(offered: Iterable[Item]) -> list[Item]:
+    """As many of the first items as fit, and at least one, in the order of display."""
+    picked: list[Item] = []
+    room = REPLY_TOKENS - _LAST_LINE_TOKENS
+    for item in offered:
+        room -= text.tokens(item["text"]) + 1
+        if picked and room < 0:
+            break
+        picked.append(item)
+    return sorted(picked, key=_rank)
+
+
+def _rank(item: Item) -> int:
+    kind = item["kind"]
+    failure = kind in _FAILURES or (kind == "result" and item["data"]["status"] != "completed")
+    return [kind == "approval", kind == "question", failure, kind == "result", True].index(True)

@@ -1,0 +1,79 @@
+"""What the store holds. Each class is a table, and each field a column."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from clivet_runtime.render import label
+from clivet_runtime.replies import State, Tier
+
+
+@dataclass(slots=True)
+class Task:
+    id: str
+    agent: str
+    owner: str  # The caller that spawned it.
+    tier: Tier
+    cwd: str
+    created: float
+    updated: float
+    name: str | None = None
+    parent: str | None = None
+    state: State = "queued"
+    working: bool = False  # Unlike the state, this also covers background work after a turn.
+    stalled: bool = False
+    detached: bool = False
+    sandbox: bool = False
+    timeout: float | None = None
+    asked_model: str | None = None
+    asked_effort: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    session: str | None = None
+    mark: str | None = None  # The session's log as dispatch left it, to notice another writer.
+    turn: int = 0
+    turn_started: float | None = None
+    tool_count: int = 0
+    last_tool: str | None = None
+    background: int = 0
+    error: str | None = None
+
+    @property
+    def label(self) -> str:
+        return label(self.id, self.name)
+
+
+class Event(NamedTuple):
+    seq: int
+    task: str
+    at: float
+    kind: str
+    data: dict[str, Any]
+
+
+class Input(NamedTuple):
+    """A message that the model has not provably read."""
+
+    id: int
+    text: str
+    wakes: bool  # False for a sibling's note, which never opens a turn.
+
+
+class Question(NamedTuple):
+    id: str
+    task: str
+    text: str
+    answer: str | None
+
+
+class Request(NamedTuple):
+    id: str
+    task: str
+    approver: str
+    native: str  # The driver's name for it.
+    summary: str
+    outcome: str | None  # None while it is open.
+
+
+class Result(NamedTuple):
+    seq: int  # Of the event that holds its text.
+    given: bool

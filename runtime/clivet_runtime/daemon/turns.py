@@ -1,0 +1,182 @@
+"""What one agent process does to its task: its signals go in, and its messages come out."""
+
+import os
+from typing import NamedTuple
+
+from clivet_runtime.agents import signals
+from clivet_runtime.daemon import budget, states
+from clivet_runtime.daemon.approvals import Approvals
+from clivet_runtime.daemon.ledger import Ledger, excerpt
+from clivet_runtime.daemon.records import Input, Task
+from clivet_runtime.daemon.tasks import Tasks
+from clivet_runtime.replies import ToolCall
+from clivet_runtime.text import one_line
+
+
+class Message(NamedTuple):
+    id: str
+    text: str
+    last_input: int
+
+
+class Turns:
+    """Once it is `over`, the state belongs to whoever ended it, or to the next process.
+
+    Signals that come later still say what was read, and a turn that finished still has a result.
+    """
+
+    def __init__(self, ledger: Ledger, tasks: Tasks, approvals: Approvals, task: str) -> None:
+        self._ledger = ledger
+        self._store = ledger.store
+        self._tasks = tasks
+        self._approvals = approvals
+        self._task = task
+        self._submitted: dict[str, list[int]] = {}
+        self._last_input = 0
+        self._last_text = ""
+        self._blocked = 0
+        self.in_turn = False
+        self.over = False
+        self.tools: dict[str, ToolCall] = {}
+
+    def next_message(self) -> Message | None:
+        """All that waits, as one message. It stays saved until the model has provably read it."""
+        if self.over or not (inputs := self._due()):
+            return None
+        self._last_input = inputs[-1].id
+        message = Message(
+            os.urandom(16).hex(), "\n\n".join(each.text for each in inputs), self._last_input
+        )
+        self._submitted[message.id] = [each.id for each in inputs]
+        return message
+
+    def receive(self, signal: signals.Signal) -> None:
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            self._apply(task, signal)
+            self._ledger.save(task)
+
+    def set_stalled(self, seconds: float | None) -> None:
+        """Flag the task after that much silence, or with None clear the flag."""
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            task.stalled = seconds is not None
+            self._ledger.save(task)
+            if task.stalled:
+                self._ledger.post(task.owner, task, "stalled", seconds=seconds)
+
+    def fail(self, cause: str) -> None:
+        """The process could not start, or ended before its work did."""
+        if self.over:
+            return
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            if self.in_turn:
+                ended = signals.TurnEnded("failed", self._last_text, None, None, cause)
+                self._end_turn(task, ended)
+            else:
+                self._fail_outside_turn(task, cause)
+            self._finish(task)
+
+    def _due(self, length: int = 1 << 30) -> list[Input]:
+        inputs = self._store.inputs(self._task, self._last_input, length)
+        return inputs if self.in_turn or any(each.wakes for each in inputs) else []
+
+    def _apply(self, task: Task, signal: signals.Signal) -> None:
+        record = self._ledger.record
+        match signal:
+            case signals.SessionOpened(session) if session != task.session:
+                task.session = session
+                record(task, "session", id=session)
+            case signals.ModelChosen(model, effort) if (model, effort) != (task.model, task.effort):
+                task.model, task.effort = model, effort
+                record(task, "model", model=model, effort=effort)
+            case signals.TurnStarted():
+                self._start_turn(task)
+            case signals.Text(text):
+                self._last_text = text
+                record(task, "text", text=excerpt(text))
+            case signals.ToolStarted(call, name, detail):
+                self.tools[call] = {"id": call, "name": name, "summary": excerpt(detail)}
+                task.tool_count += 1
+                task.last_tool = one_line(f"{name} {detail}")
+                record(task, "tool", name=name, text=excerpt(detail))
+            case signals.ToolEnded(call, failed):
+                if (tool := self.tools.pop(call, None)) and failed:
+                    record(task, "tool_failed", name=tool["name"])
+            case signals.MessageRead(message):
+                self._store.remove_inputs(self._submitted.get(message, []))
+            case signals.ApprovalAsked() if not self.over:
+                self._approvals.open(task, signal)
+            case signals.ApprovalWithdrawn(request):
+                self._approvals.withdraw(task.id, request)
+            case signals.Blocked(tool_name, detail, reason):
+                self._blocked += 1
+                record(task, "blocked", name=tool_name, text=excerpt(detail), reason=excerpt(reason))
+            case signals.Background(work) if not self.over:
+                task.background = len(work)
+                record(task, "background", count=len(work), text=excerpt("; ".join(work)))
+            case signals.Notice(text):
+                record(task, "notice", text=excerpt(text))
+            case signals.Unknown(kind):
+                record(task, "unknown", type=excerpt(kind))
+            case signals.TurnEnded() if self.in_turn:
+                self._end_turn(task, signal)
+            case signals.Idle() if not self.over and not self._due(length=1):
+                if task.state in ("queued", "running"):
+                    self._fail_outside_turn(task, f"{task.agent} took the input but ran no turn")
+                self._finish(task)
+
+    def _start_turn(self, task: Task) -> None:
+        self._last_text, self._blocked = "", 0
+        self._ledger.then(lambda: setattr(self, "in_turn", True))
+        task.turn += 1
+        task.turn_started = self._ledger.clock()
+        task.tool_count, task.last_tool = 0, None
+        if not self.over:
+            task.state = states.after(task.state, "turn")
+            task.error = None
+        self._ledger.record(task, "turn", turn=task.turn)
+
+    def _end_turn(self, task: Task, ended: signals.TurnEnded) -> None:
+        self._ledger.then(lambda: setattr(self, "in_turn", False))
+        self.tools.clear()
+        completed = ended.status == "completed"
+        if self.over and not completed:
+            self._ledger.record(task, "aborted", turn=task.turn)
+            return
+        task.model, task.effort = ended.model or task.model, ended.effort or task.effort
+        cause = None if completed else excerpt(ended.error or f"{task.agent} aborted the turn")
+        seq = self._ledger.post(
+            task.owner,
+            task,
+            "result",
+            turn=task.turn,
+            status="completed" if completed else "failed",
+            model=task.model,
+            effort=task.effort,
+            tool_count=task.tool_count,
+            blocked=self._blocked,
+            background=task.background,
+            cause=cause,
+            unread=self._tasks.unread(task),
+            text=budget.end_of(ended.text),
+            size=len(ended.text),
+            path=self._ledger.files.write(task.id, f"turn-{task.turn}.md", ended.text),
+        )
+        self._store.add_result(task.id, task.turn, seq)
+        if not self.over:
+            task.state = states.after(task.state, "success" if completed else "failure")
+            if any(question.answer is None for question in self._store.questions(task.id)):
+                task.state = states.after(task.state, "question")
+            task.error = cause
+
+    def _fail_outside_turn(self, task: Task, cause: str) -> None:
+        task.state = states.after(task.state, "failure")
+        task.error = excerpt(cause)
+        unread = self._tasks.unread(task)
+        self._ledger.post(task.owner, task, "failed", cause=task.error, unread=unread)
+
+    def _finish(self, task: Task) -> None:
+        self._tasks.rest(task)
+        self._ledger.then(lambda: setattr(self, "over", True))
