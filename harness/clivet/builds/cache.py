@@ -7,13 +7,14 @@ import json
 import os
 import platform
 import re
+import secrets
 import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from clivet.builds import npm
 from clivet.builds.specs import Spec, parse
 from clivet.errors import ClivetError, UsageError
 
-DEFAULT_LIMIT_GB = 8.0
+DEFAULT_LIMIT_GB = 10.0
 _MANIFEST = "build.json"
 
 Progress = Callable[[str], None]
@@ -36,6 +37,8 @@ class Build:
     version: str
     executable: Path
     sha256: str
+    folder: Path | None = None
+    """Where the cache holds it. A binary that the user named has none."""
 
     def __str__(self) -> str:
         return f"{self.cli} {self.version}"
@@ -64,7 +67,7 @@ def _to_stderr(line: str) -> None:
 
 
 def fetch(spec: Spec | str, progress: Progress = _to_stderr) -> Build:
-    """The build for a spec, downloaded if need be. Use it soon: a lab is what keeps it cached."""
+    """The build for a spec, downloaded if need be."""
     if isinstance(spec, str):
         spec = parse(spec)
     if spec.path:
@@ -72,29 +75,44 @@ def fetch(spec: Spec | str, progress: Progress = _to_stderr) -> Build:
     assert spec.version
     folder = _folder(spec)
     try:
-        manifest = _claim(folder)
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
     except FileNotFoundError:
-        from filelock import FileLock
-
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        with _lock(folder):
             if not is_cached(spec):
                 _install(spec.cli, spec.version, folder, progress)
-        manifest = _claim(folder)
-        _evict(folder.parent)
-    return Build(spec.cli, spec.version, folder / manifest["executable"], manifest["sha256"])
+            manifest = json.loads((folder / _MANIFEST).read_bytes())
+        _evict(sparing=folder)
+    return Build(
+        spec.cli, spec.version, folder / manifest["executable"], manifest["sha256"], folder
+    )
+
+
+@contextlib.contextmanager
+def in_use(build: Build) -> Iterator[None]:
+    """Keep a build in the cache, and bring it back if it was evicted since it was fetched."""
+    if build.folder is None or not os.access(build.folder.parent, os.W_OK):
+        yield
+        return
+    # The mark comes before the look at the manifest, and `_evict` goes the other way round.
+    mark = build.folder.with_name(f"{build.folder.name}.user-{os.getpid()}-{secrets.token_hex(4)}")
+    mark.touch()
+    try:
+        fetch(Spec(build.cli, build.version))
+        os.utime(build.folder)
+        yield
+    finally:
+        mark.unlink()
 
 
 def _folder(spec: Spec) -> Path:
     return cache_directory() / "builds" / f"{spec.cli}-{spec.version}-{platform_tag()}"
 
 
-def _claim(folder: Path) -> dict[str, str]:
-    """Read a build's manifest, and note that this process uses the build."""
-    manifest: dict[str, str] = json.loads((folder / _MANIFEST).read_bytes())
-    with contextlib.suppress(PermissionError):  # Nobody evicts from a read-only cache.
-        (folder / "users" / str(os.getpid())).touch()
-    return manifest
+def _lock(folder: Path) -> contextlib.AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(f"{folder}.lock")
 
 
 def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
@@ -121,8 +139,6 @@ def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
             raise ClivetError(f"{cli} {version} could not be unpacked: {error}") from error
         manifest = {"executable": executable.relative_to(unpacked).as_posix(), "sha256": digest}
         (unpacked / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
-        (unpacked / "users").mkdir()
-        (unpacked / "users" / str(os.getpid())).touch()
         shutil.rmtree(folder, ignore_errors=True)
         unpacked.rename(folder)
         progress(f"{cli} {version}: ready in {time.monotonic() - started:.0f} s")
@@ -131,37 +147,42 @@ def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
 
 
 def _unpack(tarball: Path, folder: Path) -> None:
-    with tarfile.open(tarball) as archive:
+    with tarfile.open(tarball, "r:gz") as archive:
         archive.extractall(folder, filter="data")
 
 
-def _evict(builds: Path) -> None:
+def _evict(sparing: Path) -> None:
     """Remove the builds that were used longest ago, until the cache is within its limit."""
-    import psutil
-
     setting = os.environ.get("CLIVET_CACHE_GB", DEFAULT_LIMIT_GB)
     try:
         limit = float(setting) * 1e9
     except ValueError:
         raise UsageError(f"CLIVET_CACHE_GB is {setting!r}; give a number of gigabytes") from None
-    folders = [manifest.parent for manifest in builds.glob(f"[!.]*/{_MANIFEST}")]
-    sizes = {folder: _size(folder) for folder in folders}
-    excess = sum(sizes.values()) - limit
-    for folder in sorted(folders, key=_last_used):
-        if excess <= 0:
-            break
-        if not any(psutil.pid_exists(int(user.name)) for user in folder.glob("users/*")):
-            (folder / _MANIFEST).unlink(missing_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)
-            excess -= sizes[folder]
+    with _lock(sparing.parent):
+        folders = [manifest.parent for manifest in sparing.parent.glob(f"[!.]*/{_MANIFEST}")]
+        sizes = {folder: _size(folder) for folder in folders}
+        excess = sum(sizes.values()) - limit
+        for folder in sorted(folders, key=lambda folder: folder.stat().st_mtime):
+            if excess > 0 and folder != sparing and _remove_if_unused(folder):
+                excess -= sizes[folder]
+
+
+def _remove_if_unused(folder: Path) -> bool:
+    import psutil
+
+    with _lock(folder):
+        withdrawn = (folder / _MANIFEST).rename(folder / f"{_MANIFEST}.withdrawn")
+        for mark in folder.parent.glob(f"{folder.name}.user-*"):
+            if psutil.pid_exists(int(mark.name.split("-")[-2])):
+                withdrawn.rename(folder / _MANIFEST)
+                return False
+            mark.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+    return True
 
 
 def _size(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-
-
-def _last_used(folder: Path) -> float:
-    return max((user.stat().st_mtime for user in folder.glob("users/*")), default=0)
 
 
 def _sha256(path: Path) -> str:

@@ -5,7 +5,7 @@ import site
 import sysconfig
 from pathlib import Path
 
-# What programs need to start at all. None of it can hold a key or lead a CLI to the user's settings.
+# What programs need to start at all. None holds a key or leads to the user's settings.
 _INHERITED = ("COMSPEC", "OS", "PATHEXT", "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "WINDIR")
 
 

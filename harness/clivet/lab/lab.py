@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from clivet import clis
-from clivet.builds import Build, cache_directory
+from clivet.builds import Build, cache_directory, in_use
 from clivet.clis.base import McpServer, Settings, Site
 from clivet.errors import NotRun, UsageError
 from clivet.lab import ground, settings
@@ -30,7 +30,7 @@ _EXIT_GRACE_SECS = 3
 
 
 class Lab:
-    """Use it as a context manager. With `live`, the model is the vendor's and `rules` are ignored."""
+    """A context manager. With `live`, the model is the vendor's and `rules` are ignored."""
 
     def __init__(
         self,
@@ -53,9 +53,10 @@ class Lab:
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             self.root = ground.make_root()
-            stack.callback(lambda: self.keep or ground.remove(self.root))
+            stack.callback(self._clear)
+            for build in self.builds.values():
+                stack.enter_context(in_use(build))
             self.home, self.workspace = self.root / "home", self.root / "work"
-            stack.callback(lambda: [gate.close() for gate in self.gates.values()])
             self.model = ModelServer(
                 self._rules,
                 key=self._key,
@@ -123,7 +124,7 @@ class Lab:
             self._apply(clis.seeder(each).mcp_settings(name, server))
 
     def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
-        """A server with these tools (`name`, `annotations`), which notes calls in `~/mcp-NAME.log`."""
+        """A server with these tools (`name`, `annotations`). Calls go to `~/mcp-NAME.log`."""
         script, trace = Path(__file__).with_name("mcp_stub.py"), self.home / f"mcp-{name}.log"
         return McpServer(sys.executable, ["-IS", str(script), json.dumps(tools), str(trace)])
 
@@ -136,7 +137,12 @@ class Lab:
 
     def run(self, *argv: str | Path, **options: Any) -> "subprocess.CompletedProcess[str]":
         """`subprocess.run` in the workspace, with the lab's environment and captured text."""
-        defaults = {"cwd": self.workspace, "env": self.env, "timeout": 60, "input": ""}
+        defaults: dict[str, Any] = {
+            "cwd": self.workspace,
+            "env": self.env,
+            "timeout": 60,
+            "input": "",
+        }
         return subprocess.run(
             argv, capture_output=True, encoding="utf-8", errors="replace", **defaults | options
         )
@@ -146,7 +152,7 @@ class Lab:
         return Client(env=self.env, cwd=self.workspace, caller=caller, start=False)
 
     def start_daemon(self) -> Client:
-        """Start the daemon, or start it again after a stop. Set `env` and its configuration first."""
+        """Start the daemon, again if it has stopped. Set `env` and its configuration first."""
         self._daemon.start()
         return self.client()
 
@@ -176,6 +182,12 @@ class Lab:
                 text = text.replace(secret, name)
         return text
 
+    def _clear(self) -> None:
+        for gate in self.gates.values():
+            gate.close()
+        if not self.keep:
+            ground.remove(self.root)
+
     def _site(self, cli: str) -> Site:
         return Site(self.home, self.workspace, self.model.url(cli), self._key)
 
@@ -193,13 +205,20 @@ class Lab:
 
         if reason := sandbox.unavailable(self.env):
             raise NotRun(f"{reason}; pass --unconfined to let a live model act on this machine")
+        writable = [self.root / name for name in ("home", "work", "tmp", "gates", "dispatch/run")]
+        writable[-1].parent.mkdir(mode=0o700)
+        writable[-1].mkdir(mode=0o700)
         for cli, build in self.builds.items():
             command = sandbox.confine(
                 [str(build.executable)],
                 cwd=self.workspace,
                 env=self.env,
-                writable=[self.home, self.workspace, self.root / "tmp", self.root / "gates"],
+                writable=writable,
                 hide=[Path.home()],
-                programs=[self.root / "bin", build.executable.parent, Path(__file__).parent],
+                programs=[
+                    self.root / "bin",
+                    build.folder or build.executable.parent,
+                    Path(__file__).parent,
+                ],
             )
             ground.write_script(self.root / "bin" / cli, f'exec {shlex.join(command)} "$@"')

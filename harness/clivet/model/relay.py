@@ -62,7 +62,7 @@ class Relay:
             self.tokens += cost
             self.live.used += cost
         # An overload can also arrive in mid-stream, after a 200.
-        for line in received.splitlines():
+        for line in bytes(received).splitlines():
             if line in (b"event: error", b"event: response.failed"):
                 tail = self.live.scrub(received.decode(errors="replace"))[-300:]
                 raise ClivetError(f"{cli}'s vendor broke off its answer: {tail}")

@@ -109,7 +109,7 @@ def _call(tool: Tool) -> Json:
 
 
 def _events(response: Json) -> Iterator[Json]:
-    opening = {**response, "status": "in_progress", "output": [], "usage": None}
+    opening: Json = {**response, "status": "in_progress", "output": [], "usage": None}
     yield {"type": "response.created", "response": opening}
     for index, item in enumerate(response["output"]):
         place = {"output_index": index}

@@ -1,5 +1,9 @@
 """A home for Claude Code."""
 
+import contextlib
+import json
+from collections.abc import Iterator
+
 from clivet.clis.base import McpServer, Seeder, Settings, Site
 
 
@@ -19,7 +23,7 @@ class ClaudeSeeder(Seeder):
         }
 
     def settings(self, site: Site) -> Settings:
-        # Claude Code looks for instructions in every folder above, even past a repository's root.
+        # Claude Code looks for instructions and servers in every folder above, even past `.git`.
         above = [
             f"{folder.as_posix().rstrip('/')}/{name}"
             for folder in site.home.parent.parents
@@ -35,6 +39,7 @@ class ClaudeSeeder(Seeder):
         return {
             ".claude/settings.json": {
                 "claudeMdExcludes": above,
+                "disabledMcpjsonServers": list(_servers_above(site)),
                 "skipDangerousModePermissionPrompt": True,
             },
             ".claude.json": {
@@ -46,6 +51,12 @@ class ClaudeSeeder(Seeder):
 
     def mcp_settings(self, name: str, server: McpServer) -> Settings:
         return {".claude.json": {"mcpServers": {name: {"type": "stdio", **server.table()}}}}
+
+
+def _servers_above(site: Site) -> Iterator[str]:
+    for folder in site.home.parent.parents:
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            yield from json.loads((folder / ".mcp.json").read_bytes())["mcpServers"]
 
 
 SEEDER = ClaudeSeeder()

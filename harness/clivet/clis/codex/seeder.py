@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from clivet.clis.base import McpServer, Seeder, Settings, Site
 from clivet.clis.codex.dialect import DIALECT
@@ -45,11 +46,11 @@ class CodexSeeder(Seeder):
         return {_CONFIG: {"mcp_servers": {name: server.table()}}}
 
     def trust_hooks(self, executable: Path, site: Site, env: Mapping[str, str]) -> Settings:
-        project = site.workspace / ".codex"
-        texts = [path.read_bytes() for path in (site.home / _CONFIG,) if path.exists()]
-        if not (project.exists() or (site.home / ".codex/hooks.json").exists()):
-            if not any(b"[hooks" in text for text in texts):
-                return {}
+        folders = (site.home / ".codex", site.workspace / ".codex")
+        configs = [path for folder in folders if (path := folder / "config.toml").exists()]
+        inline = any(b"[hooks" in config.read_bytes() for config in configs)
+        if not inline and not any((folder / "hooks.json").exists() for folder in folders):
+            return {}
         # Only Codex knows the hash under which it trusts a hook.
         messages = [
             {
@@ -71,7 +72,8 @@ class CodexSeeder(Seeder):
         ) as server:
             assert server.stdin and server.stdout
             print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
-            answer = next((m for m in map(json.loads, server.stdout) if m.get("id") == 2), {})
+            answers = (line for line in map(json.loads, server.stdout) if line.get("id") == 2)
+            answer: dict[str, Any] = next(answers, {})
             server.terminate()
         if "result" not in answer:
             raise CliError(f"codex did not list its hooks: {answer.get('error', 'it exited')}")

@@ -1,0 +1,134 @@
+"""The cache, against an npm that serves small tarballs from a folder."""
+
+import io
+import json
+import os
+import sys
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from clivet import builds
+from clivet.errors import ClivetError, UsageError
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in npm is a script")
+
+NPM = """\
+import json, pathlib, shutil, sys
+here = pathlib.Path(__file__).parent
+command, spec, *rest = sys.argv[1:]
+with open(here / "calls", "a") as calls:
+    print(command, spec, file=calls)
+if command == "view":
+    print(json.dumps(json.loads((here / "view.json").read_text())[rest[0]]))
+elif (tarball := here / (spec.rpartition("@")[2] + ".tgz")).exists():
+    shutil.copy(tarball, rest[rest.index("--pack-destination") + 1])
+else:
+    sys.exit("npm error code E404")
+"""
+
+
+class Registry:
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "npm").write_text(f"#!{sys.executable} -IS\n{NPM}")
+        (folder / "npm").chmod(0o755)
+        (folder / "calls").touch()
+        versions = ["1.10.0", "1.2.0", "1.9.0", "1.9.0-linux-x64", "2.0.0-alpha.1"]
+        view = {"versions": versions, "dist-tags": {"latest": "1.10.0"}}
+        (folder / "view.json").write_text(json.dumps(view))
+
+    def publish(self, version, name="package/claude"):
+        with tarfile.open(self.folder / f"{version}.tgz", "w:gz") as archive:
+            member = tarfile.TarInfo(name)
+            member.size, member.mode = 1000, 0o755
+            archive.addfile(member, io.BytesIO(b"x" * 1000))
+
+    @property
+    def calls(self):
+        return (self.folder / "calls").read_text().splitlines()
+
+
+@pytest.fixture
+def registry(tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("CLIVET_CACHE", str(tmp_path / "cache"))
+    builds.published.cache_clear()
+    yield Registry(tmp_path / "bin")
+    builds.published.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("text", "versions"),
+    [
+        ("claude@1.2.0", ["1.2.0"]),
+        (" Claude@v1.2.0 ", ["1.2.0"]),
+        ("claude@LATEST", ["1.10.0"]),
+        ("claude@1.3.0..latest", ["1.9.0", "1.10.0"]),
+    ],
+)
+def test_specs(registry, text, versions):
+    assert [spec.version for spec in builds.resolve(text)] == versions
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gemini", "use one of claude, codex, grok"),
+        ("claude@2.1", "not a version"),
+        ("claude@../../x", "not a version"),
+        ("claude@1.9.0..1.2.0", "older version first"),
+        ("claude=/no/such/file", "there is no file"),
+    ],
+)
+def test_bad_specs_name_the_fix(registry, text, message):
+    with pytest.raises(UsageError, match=message):
+        builds.resolve(text)
+
+
+def test_racing_fetches_download_once_and_a_warm_cache_needs_no_npm(registry):
+    registry.publish("1.2.0")
+    with ThreadPoolExecutor(4) as pool:
+        [build] = set(pool.map(builds.fetch, ["claude@1.2.0"] * 4))
+    assert build.executable.read_bytes() == b"x" * 1000
+    assert len(registry.calls) == 1
+    (registry.folder / "npm").unlink()
+    assert builds.fetch("claude@1.2.0") == build
+    with pytest.raises(ClivetError, match=r"Install Node\.js"):
+        builds.fetch("claude@1.9.0")
+
+
+def test_a_version_that_is_not_published(registry):
+    with pytest.raises(ClivetError, match=r"claude 9\.9\.9 is not published.*npm view"):
+        builds.fetch("claude@9.9.9")
+
+
+def test_a_tarball_cannot_write_outside_its_folder(registry, tmp_path):
+    registry.publish("1.2.0", name="../../../escaped")
+    with pytest.raises(ClivetError, match="could not be unpacked"):
+        builds.fetch("claude@1.2.0")
+    assert not list(tmp_path.rglob("escaped"))
+    assert not builds.is_cached(builds.parse("claude@1.2.0"))
+
+
+def test_a_full_cache_evicts_only_what_is_not_in_use(registry, monkeypatch):
+    monkeypatch.setenv("CLIVET_CACHE_GB", "0")
+    for version in ("1.2.0", "1.9.0", "1.10.0"):
+        registry.publish(version)
+    used = builds.fetch("claude@1.2.0")
+    with builds.in_use(used):
+        idle = builds.fetch("claude@1.9.0")
+        builds.fetch("claude@1.10.0")
+        assert used.executable.exists()
+        assert not idle.executable.exists()
+    with builds.in_use(idle):
+        assert idle.executable.exists()
+        assert not used.executable.exists()
+
+
+def test_a_given_binary_reports_its_own_version(pinned):
+    fetched = pinned("codex")
+    given = builds.fetch(f"codex={fetched.executable}")
+    assert (given.version, given.sha256) == (fetched.version, fetched.sha256)

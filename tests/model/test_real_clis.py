@@ -1,0 +1,45 @@
+from clivet.model import Fail, Mcp, Read, Rule, Say, Subagent, Write
+from tests.lab.printing import one_turn
+
+
+def test_each_reply_reaches_the_clis_own_tool(make_lab, each_cli):
+    rules = [
+        Rule(Read("in.txt"), when="Begin"),
+        Rule(lambda found: Mcp("stub", "note", found), when=r"word is (?P<word>\w+)"),
+        Rule(Write("out.txt", "one\ntwo\n"), when="note ran with"),
+    ]
+    lab = make_lab(each_cli, rules=rules)
+    lab.write("in.txt", "The word is plover")
+    lab.add_mcp(
+        "stub", lab.mcp_stub("stub", [{"name": "note", "annotations": {"readOnlyHint": True}}])
+    )
+    done = one_turn(lab, each_cli, "Begin.")
+    assert done.returncode == 0, done.stderr
+    assert lab.path("~/mcp-stub.log").read_text() == 'note ran with {"word": "plover"}\n'
+    assert lab.path("out.txt").read_text() == "one\ntwo\n"
+    assert (lab.model.errors, lab.model.refused) == ([], [])
+
+
+def test_a_native_sub_agent_asks_under_its_own_id(make_lab, each_cli):
+    def once_the_child_has_asked(request):
+        return lab.model.wait_for(lambda asked: asked.news[-1:] and is_child(asked))
+
+    def is_child(request):
+        return request.kind == "main" and "Begin" not in request.text
+
+    rules = [
+        Rule(Subagent("Say hello."), when="Begin"),
+        Rule(Say("Bye."), recall="Begin", applies=once_the_child_has_asked),
+    ]
+    lab = make_lab(each_cli, rules=rules)
+    one_turn(lab, each_cli, "Begin.")
+    parent, child = (lab.model.wait_for(lambda r: r.kind == "main"), lab.model.wait_for(is_child))
+    assert child.session not in (None, parent.session)
+    assert child.parent in (None, parent.session)
+
+
+def test_a_scripted_failure_fails_the_turn(make_lab, each_cli):
+    lab = make_lab(each_cli, rules=[Rule(Fail(400, "no plovers"))])
+    done = one_turn(lab, each_cli, "Begin.")
+    assert done.returncode != 0
+    assert "no plovers" in done.stdout + done.stderr
