@@ -8,7 +8,9 @@ from clivet_reports import store
 from clivet_reports.assemble import Observation, Target, assemble
 from clivet_reports.record import Check, Control, Result
 
-HOSTILE = "a | b `c` <script>document.title='run'</script> </script><!-- [x](y) *z* \\ \ud83d \x1b[2J\nend"
+HOSTILE = (
+    "a | b `c` <script>document.title=1</script> </script><!-- [x](y) *z* \\ \ud83d \x1b[2J\n."
+)
 
 _clock = itertools.count()
 

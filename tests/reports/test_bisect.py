@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from clivet_reports.bisect import NoBoundary, find_boundary, trial_of
@@ -22,7 +22,6 @@ def search(*rounds):
     return find_boundary([str(n) for n in range(len(rounds[0]))], attempt), tried
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(["hf", "fh"]), st.text("hfe", max_size=30))
 def test_the_boundary_is_a_real_change_with_only_skipped_versions_inside(ends, middle):
     letters = ends[0] + middle + ends[1]

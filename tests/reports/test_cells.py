@@ -83,7 +83,7 @@ def test_a_version_with_no_verdict_widens_the_gap():
     ]
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from(["holds", "fails", "error", "unproven"]), min_size=1, max_size=12))
 def test_no_range_covers_a_version_with_the_other_verdict(outcomes):
     cells = history(*(record(str(n), result(outcome=o)) for n, o in enumerate(outcomes)))

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from clivet_reports.summary import append_job_summary
 from tests.reports.made import HOSTILE, record, result, saved
 
-SHOWN = "a | b `c` <script>document.title='run'</script> </script><!-- [x](y) *z* \\ \ufffd \ufffd[2J end"
+SHOWN = "a | b `c` <script>document.title=1</script> </script><!-- [x](y) *z* \\ \ufffd \ufffd[2J ."
 NOTE = """\
 id: campaign
 claim: A campaign can change the default model.

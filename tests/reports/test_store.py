@@ -86,7 +86,7 @@ def test_a_record_is_invisible_until_it_is_whole(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == []
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=15)
+@settings(max_examples=15)
 @given(st.permutations("abcd"))
 def test_the_order_in_which_cells_finish_leaves_no_mark(order):
     def assembled(names):

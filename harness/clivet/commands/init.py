@@ -46,9 +46,7 @@ def run(args: argparse.Namespace) -> int:
             replace_file(path, text.encode("utf-8"))
             print(f"wrote {path}")
     if not source:
-        print(
-            "For the workflow, set the repository variable CLIVET_SOURCE to a pip requirement for clivet."
-        )
+        print("For the workflow, set the repository variable CLIVET_SOURCE to git+URL-OF-CLIVET.")
     print("Next: clivet run scenarios")
     return 0
 
