@@ -68,6 +68,10 @@ class Census:
             return False
 
 
+def descendants(pid: int) -> list[int]:
+    return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+
+
 def _describe(processes: Iterable[psutil.Process]) -> Iterable[str]:
     for process in processes:
         with contextlib.suppress(psutil.Error):

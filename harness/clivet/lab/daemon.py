@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clivet.errors import ClivetError
@@ -22,16 +23,18 @@ class LabDaemon:
         self._env = env
         self._lifelines: list[socket.socket] = []
 
-    def start(self) -> None:
+    def start(self, confine: Callable[[Sequence[str]], list[str]] | None) -> None:
         """Return once the daemon takes requests."""
         if sys.platform != "linux":
             Client(env=self._env).tasks()
             return
+        home = self._env["DISPATCH_HOME"]
+        argv = [sys.executable, "-Pm", "clivet_runtime.cli", "daemon", "run", "--home", home]
+        order = json.dumps({"env": self._env, "argv": confine(argv) if confine else None}).encode()
         ours, theirs = socket.socketpair()
         self._lifelines.append(ours)
         output, daemons_end = os.pipe()
         with theirs, open(daemons_end, "wb"):
-            order = json.dumps(self._env).encode()
             socket.send_fds(nursery(), [order], [theirs.fileno(), daemons_end])
         with open(output, encoding="utf-8", errors="replace") as pipe:
             said = pipe.read()

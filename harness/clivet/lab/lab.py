@@ -4,20 +4,19 @@ import contextlib
 import json
 import re
 import secrets
-import shlex
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from clivet import clis
 from clivet.builds import Build, cache_directory, in_use
 from clivet.clis.base import McpServer, Settings, Site
-from clivet.errors import NotRun, UsageError
+from clivet.errors import UsageError
 from clivet.lab import ground, settings
-from clivet.lab.census import Census
+from clivet.lab.census import Census, descendants
 from clivet.lab.daemon import LabDaemon
 from clivet.lab.environment import lab_environment
 from clivet.lab.gates import Gate
@@ -48,6 +47,8 @@ class Lab:
         self._rules, self._unconfined = rules, unconfined
         self._key = f"lab-{secrets.token_hex(16)}"
         self._settings: set[Path] = set()
+        self._confine: Callable[[Sequence[str]], list[str]] | None = None
+        self._daemon_pids: list[int] = []
         self._gates_lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -85,6 +86,10 @@ class Lab:
         """What to run for a CLI. In a live lab it is confined."""
         placed = self.root / "bin" / cli
         return placed if placed.exists() else self.builds[cli].executable
+
+    def confined(self, argv: Sequence[str]) -> list[str]:
+        """How to run any other command, since a live model may have changed what it reads."""
+        return self._confine(argv) if self._confine else list(argv)
 
     def models(self, cli: str) -> tuple[str, str]:
         """Two model ids. Sessions start on the first."""
@@ -153,13 +158,15 @@ class Lab:
 
     def start_daemon(self) -> Client:
         """Start the daemon, again if it has stopped. Set `env` and its configuration first."""
-        self._daemon.start()
+        self._daemon.start(self._confine)
+        if self._confine:  # It reports an id of its own namespace, and has bubblewrap above it.
+            self._daemon_pids += descendants(self._daemon.guardians[-1])
         return self.client()
 
     def leftovers(self) -> list[str]:
         """The command lines of all that the lab started and that still runs, but for its daemon."""
-        daemon = self.client().daemon_status()
-        spared = [daemon["pid"]] if daemon else []
+        daemon = None if self._confine else self.client().daemon_status()
+        spared = [daemon["pid"]] if daemon else self._daemon_pids
         return self._census.survivors(self._daemon.guardians, spared, _EXIT_GRACE_SECS)
 
     def scrub(self, text: str) -> str:
@@ -199,26 +206,7 @@ class Lab:
     def _go_live(self, live: Live) -> None:
         for cli in self.builds:
             live.require(cli)
-        if self._unconfined:
-            return
-        from clivet_runtime.system import sandbox
+        if not self._unconfined:
+            from clivet.lab.confinement import Confinement
 
-        if reason := sandbox.unavailable(self.env):
-            raise NotRun(f"{reason}; pass --unconfined to let a live model act on this machine")
-        writable = [self.root / name for name in ("home", "work", "tmp", "gates", "dispatch/run")]
-        writable[-1].parent.mkdir(mode=0o700)
-        writable[-1].mkdir(mode=0o700)
-        for cli, build in self.builds.items():
-            command = sandbox.confine(
-                [str(build.executable)],
-                cwd=self.workspace,
-                env=self.env,
-                writable=writable,
-                hide=[Path.home()],
-                programs=[
-                    self.root / "bin",
-                    build.folder or build.executable.parent,
-                    Path(__file__).parent,
-                ],
-            )
-            ground.write_script(self.root / "bin" / cli, f'exec {shlex.join(command)} "$@"')
+            self._confine = Confinement(self.root, self.builds, self.env).command

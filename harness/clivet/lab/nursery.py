@@ -14,7 +14,7 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 assert sys.platform == "linux"
 
@@ -40,13 +40,13 @@ def serve(orders: socket.socket) -> None:
             os.close(descriptor)
 
 
-def _guard(env: dict[str, str], lifeline: int, output: int) -> None:
+def _guard(order: dict[str, Any], lifeline: int, output: int) -> None:
     os.setsid()
     keeper.adopt_orphans()
     os.write(lifeline, f"{os.getpid()}\n".encode())
     if os.fork() == 0:
         os.close(lifeline)
-        _finish(lambda: _run_daemon(env, output))
+        _finish(lambda: _run_daemon(order["env"], order["argv"], output))
     os.close(output)
     with contextlib.suppress(ConnectionError):
         os.read(lifeline, 1)
@@ -56,12 +56,14 @@ def _guard(env: dict[str, str], lifeline: int, output: int) -> None:
                 os.kill(pid, signal.SIGKILL)
 
 
-def _run_daemon(env: dict[str, str], output: int) -> None:
+def _run_daemon(env: dict[str, str], argv: list[str] | None, output: int) -> None:
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.dup2(output, 1)
     os.dup2(output, 2)
     os.close(output)
+    if argv:
+        os.execve(argv[0], argv, env)
     os.environ.update(env)
     daemon.main(env["DISPATCH_HOME"], IDLE_SECS)
 
