@@ -1,4 +1,4 @@
-"""The workflow that `clivet init` writes. Its publishing steps run here as GitHub would run them."""
+"""The workflow that `clivet init` writes. Its publishing steps really run here."""
 
 import json
 import os
