@@ -1,0 +1,1 @@
+"""Drives a CLI's interactive interface in a pseudo-terminal."""

@@ -1,0 +1,250 @@
+"""One CLI session in its interactive interface. The screen says when to type; the log decides."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Self, TypeVar
+
+from clivet.errors import CliError, NotRun
+from clivet.lab import Lab
+from clivet.scenario.route import Deadline
+from clivet.terminal import keys
+from clivet.terminal.console import Console
+from clivet.terminal.interface import Opening, interface
+from clivet.terminal.launch import Launcher
+from clivet.terminal.submission import Submission
+from clivet.terminal.witness import Witness
+
+T = TypeVar("T")
+
+QUIET_SECS = 0.05
+HOOK_PATIENCE_SECS = 10
+"""How long an armed gate holds the prompt once the box is there. A hook can break unseen."""
+REPEAT_SECS = 0.5
+INTERRUPT_REPEAT_SECS = 1.5
+"""Longer than the time in which a second press means "quit" or "rewind"."""
+EXIT_SECS = 5
+
+
+class Terminal:
+    """Use it as a context manager, and call `open`. A wait that runs out raises TimeoutError."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        cli: str,
+        deadline: Deadline,
+        *,
+        tier: str = "full",
+        model: str | None = None,
+        effort: str | None = None,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        sandbox: bool = False,
+    ) -> None:
+        if tier == "read":
+            raise NotRun("the read tier is dispatch's own; a terminal has only work and full")
+        self.cli, self.deadline = cli, deadline
+        self.launcher = Launcher(lab, cli, {**lab.env, **(env or {})}, sandbox)
+        self.ready_by: str | None = None
+        """`hook`, or `prompt` with the reason why the hook did not decide."""
+        self._style, self._version = interface(cli), lab.builds[cli].version
+        self._choices = (cwd or lab.workspace, tier, model, effort)
+        self.log = Witness(cli, lambda: self.launcher.log_env)
+        self._console: Console | None = None
+        self._unarmed: str | None = None
+        self._placeholders = {""}
+        self._queued: list[tuple[str, int]] = []
+        self._withdrawn = -1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.close(orderly=failure is None)
+
+    @property
+    def console(self) -> Console:
+        assert self._console, "the terminal has not been started"
+        return self._console
+
+    @property
+    def running(self) -> bool:
+        return self._console is not None and self._console.alive
+
+    @property
+    def busy(self) -> bool:
+        """Whether the log shows a turn that has not ended."""
+        transcript = self.log.read()
+        return len(transcript.events) not in (0, self._withdrawn) and not transcript.settled
+
+    def open(self) -> Self:
+        """Start the CLI and wait until it takes a prompt. One that still runs is left as it is."""
+        if not self.running:
+            self.start()
+            self.await_ready()
+        return self
+
+    def start(self) -> None:
+        """A cold start. It resumes the session, if there is one."""
+        self.close()
+        resume = self.log.session() is not None
+        if not resume:
+            self.log.expect(str(uuid.uuid4()) if self._style.takes_session_id else None)
+        launched = self.launcher.launch(Opening(*self._choices, self.log.id, resume))
+        self._console, self._unarmed, self.ready_by = launched.console, launched.unarmed, None
+
+    def await_ready(self) -> None:
+        # The hook alone is not enough: it can fire before the box exists (ready-gate-slow-hook).
+        self.until(self._box_is_up, "the input box")
+        why, gate = self._unarmed, self.launcher.gate
+        if why is None and not self._within(HOOK_PATIENCE_SECS, gate.called, "the start hook"):
+            why = "the hook did not call back"
+        if why is not None:
+            self._within(1, lambda: self.console.quiet >= QUIET_SECS, "the screen to settle")
+        gate.close()
+        self.ready_by = f"prompt ({why})" if why else "hook"
+        self._placeholders.add(self._box() or "")
+
+    def submit(self, text: str, strokes: Iterable[keys.Stroke] | None = None) -> Submission:
+        """Type a prompt, by the CLI's best method unless `strokes` gives another.
+
+        It returns when the log has the prompt. During a turn the CLI holds the prompt back, so the
+        result is then unconfirmed, and `settle` confirms it.
+        """
+        text, busy, since = keys.typable(text), self.busy, len(self.log.prompts())
+        self._placeholders.add(self._box() or "" if busy else "")
+        self.type(self._style.strokes(text, self._version) if strokes is None else strokes)
+        if busy:
+            self.until(self._box_is_full, "the text to appear in the input box")
+
+        def taken() -> bool:
+            if self.confirmation(text, since).logged:
+                return True
+            return busy and bool(self._style.queued.search(self.screen())) and not self._box_is_full()
+
+        self._enter(taken, "the log to confirm the prompt")
+        self._queued.append((text, since))
+        return self.confirmation(text, since)
+
+    def confirmation(self, text: str, since: int = 0) -> Submission:
+        """What the log has of `text` now, after its first `since` prompts."""
+        return Submission.among(text, self.log.prompts()[since:])
+
+    def settle(self) -> list[Submission]:
+        """Wait for the last turn to end. Returns the prompts since the last call, all confirmed."""
+        queued, self._queued = self._queued, []
+        self.until(
+            lambda: all(self.confirmation(*each).logged for each in queued),
+            "the log to confirm a prompt that was typed during the turn",
+        )
+        self.until(lambda: not self.busy, "the turn to end")
+        return self.log.account(queued)
+
+    def interrupt(self) -> None:
+        """Press the interrupt key until the log shows the turn's end, as a pop-up can take one."""
+        self._queued = [each for each in self._queued if self.confirmation(*each).logged]
+        was_empty = not self._box_is_full()
+
+        def withdrawn() -> bool:
+            # Before any output, Claude Code logs no abort and puts the prompt back in the box.
+            events = self.log.read().events
+            return was_empty and events[-1].kind == "user" and self._box_is_full()
+
+        while self.busy:
+            self.type([keys.Stroke(self._style.interrupt_key)])
+            self._within(INTERRUPT_REPEAT_SECS, lambda: not self.busy or withdrawn(), "the abort")
+            if self.busy and withdrawn():
+                self._withdrawn = len(self.log.read().events)
+                self.press("ctrl-c")
+                self.until(lambda: not self._box_is_full(), "the input box to be cleared")
+
+    def cancel(self) -> None:
+        """Interrupt the turn, and end the command that it was running."""
+        self.interrupt()
+        self._style.stop_commands(self)
+
+    def switch(self, model: str) -> None:
+        self._style.switch(self, model)
+
+    def registered(self, command: str) -> bool:
+        calls = (event for event in self.log.read().events if event.kind == "tool_call")
+        logged = any(command in call.text for call in calls)
+        return logged and bool(self._style.running.search(self.screen()))
+
+    def command(self, line: str) -> None:
+        """Run one of the CLI's own slash commands."""
+        self.type([keys.Stroke(keys.paste(line))])
+        self.until(lambda: (self._box() or "").startswith(line), f"{line} to appear in the box")
+        self._enter(lambda: not (self._box() or "").startswith(line), f"{line} to be taken")
+
+    def press(self, *names: str) -> None:
+        """Press keys by name, and type any other text. Each is drawn before the next is sent."""
+        for name in names:
+            before = self.screen()
+            self.type([keys.Stroke(keys.key(name))])
+            self._within(REPEAT_SECS, self._redrawn_since(before), f"an answer to {name!r}")
+
+    def type(self, strokes: Iterable[keys.Stroke]) -> None:
+        for stroke in strokes:
+            self.console.write(stroke.text, self.deadline.left())
+            time.sleep(stroke.pause)
+
+    def screen(self) -> str:
+        return self.console.screen()
+
+    def until(self, look: Callable[[], T | None], what: str) -> T:
+        """The first true value of `look`. Raises CliError if the CLI exits first."""
+
+        def checked() -> T | None:
+            ended = not self.running
+            if not (found := look()) and ended:
+                last = " ".join(self.screen().split())[-400:]
+                raise CliError(f"{self.cli} exited while we waited for {what}: {last}")
+            return found
+
+        return self.deadline.until(checked, what)
+
+    def close(self, *, orderly: bool = True) -> None:
+        """Leave as a person would. A CLI that will not go is killed."""
+        self.launcher.gate.close()
+        if self._console is None:
+            return
+        deadline, self.deadline, grace = self.deadline, Deadline(EXIT_SECS), 0.0
+        try:
+            if orderly and self.running and self.ready_by:
+                self.interrupt()
+                if self._box() is not None and not self._box_is_full():
+                    self.type([keys.Stroke(keys.paste("/exit") + keys.ENTER)])
+                    grace = EXIT_SECS
+        except (TimeoutError, CliError):
+            pass
+        finally:
+            self.deadline = deadline
+            self._console.close(grace)
+
+    def _enter(self, taken: Callable[[], bool], what: str) -> None:
+        """Press Enter, and again only while the text is still in the box: a UI can lose one."""
+        self.type([keys.Stroke(keys.ENTER)])
+        while not self._within(REPEAT_SECS, taken, what):
+            if self._box_is_full() and self.console.quiet >= QUIET_SECS:
+                self.type([keys.Stroke(keys.ENTER)])
+
+    def _within(self, seconds: float, look: Callable[[], object], what: str) -> bool:
+        end = time.monotonic() + seconds
+        return self.until(lambda: "yes" if look() else time.monotonic() > end, what) == "yes"
+
+    def _redrawn_since(self, before: str) -> Callable[[], bool]:
+        return lambda: self.screen() != before or not self.running
+
+    def _box(self) -> str | None:
+        lines = self._style.box.findall(self.screen())
+        return lines[-1].strip() if lines else None
+
+    def _box_is_up(self) -> bool:
+        return self._box() is not None and bool(self._style.loaded.search(self.screen()))
+
+    def _box_is_full(self) -> bool:
+        text = self._box() or ""
+        return text not in self._placeholders and not self._style.queued.search(text)
