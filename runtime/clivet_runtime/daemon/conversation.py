@@ -69,7 +69,9 @@ class Conversation:
             note = wording.note(sender, text)
             number = self._tasks.give(sibling, str(caller), note, wakes=False)
             fields = self._ledger.shortened(sender, f"note-{number}.txt", text)
-            self._ledger.post(sender.owner, sender, "note", news=False, **fields, sibling=sibling.label)
+            self._ledger.post(
+                sender.owner, sender, "note", news=False, **fields, sibling=sibling.label
+            )
         return {"id": sibling.id, "now": sibling.state in ("queued", "running")}
 
     def _speaker(self, caller: Caller, command: str) -> Task:

@@ -21,7 +21,9 @@ class Offer(NamedTuple):
 
     @property
     def text(self) -> str:
-        more = [f"{count(self.left, 'more item')}: run `dispatch inbox` again."] if self.left else []
+        more = (
+            [f"{count(self.left, 'more item')}: run `dispatch inbox` again."] if self.left else []
+        )
         return "\n\n".join([*(item["text"] for item in self.items), *more])
 
 
@@ -101,7 +103,15 @@ class Delivery:
         elif event.kind == "question" and (question := self._store.question(data["question"])):
             data["answered"] = question.answer is not None
         text = wording.item(self._ledger.task(event.task), event)
-        return {"seq": event.seq, "task": event.task, "kind": event.kind, "text": text, "data": data}
+        return {
+            "seq": event.seq,
+            "task": event.task,
+            "kind": event.kind,
+            "text": text,
+            "data": data,
+        }
 
     def _log(self, task: Task, recipient: str, route: str, batch: str, events: list[int]) -> None:
-        self._ledger.record(task, "delivered", to=recipient, route=route, batch=batch, events=events)
+        self._ledger.record(
+            task, "delivered", to=recipient, route=route, batch=batch, events=events
+        )

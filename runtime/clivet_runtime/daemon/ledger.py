@@ -120,7 +120,10 @@ class Ledger:
 
     def tree(self, task: Task) -> list[Task]:
         """The task and its descendants."""
-        return [task, *(each for child in self.store.children(task.id) for each in self.tree(child))]
+        return [
+            task,
+            *(each for child in self.store.children(task.id) for each in self.tree(child)),
+        ]
 
 
 def excerpt(text: str) -> str:

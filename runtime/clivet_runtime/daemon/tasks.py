@@ -71,6 +71,15 @@ class Tasks:
             self.give(task, str(caller), order.text)
         return task
 
+    def withdraw(self, id: str) -> bool:
+        """Undo a spawn whose caller has not been given the id, unless others have used it."""
+        with self._ledger.change():
+            if len(self._store.inputs(id, length=1)) > 1 or self._store.children(id):
+                return False
+            self._ledger.save(self._ledger.task(id))
+            self._store.delete(id)
+        return True
+
     def controlled(self, caller: Caller, word: str) -> Task:
         """The task that a caller names, if the caller may act on it."""
         task = self._ledger.find(caller, word)
@@ -107,7 +116,9 @@ class Tasks:
         with self._ledger.change():
             tree = self._ledger.tree(self.controlled(caller, word))
             stopped = [
-                task for task in tree if task.working or (task.state == "waiting" and not task.detached)
+                task
+                for task in tree
+                if task.working or (task.state == "waiting" and not task.detached)
             ]
             for task in stopped:
                 self._halt(task, "cancel", None)
@@ -149,7 +160,9 @@ class Tasks:
                 unread = self.unread(task)
                 # Nothing could deliver them now, and the notice names them.
                 self._store.remove_inputs([each.id for each in self._store.inputs(task.id, 0, 1)])
-                self._ledger.post(task.owner, task, "detached", news=False, cause=cause, unread=unread)
+                self._ledger.post(
+                    task.owner, task, "detached", news=False, cause=cause, unread=unread
+                )
 
     def unread(self, task: Task) -> list[str]:
         """The start of each message that the model has not provably read."""
@@ -166,7 +179,9 @@ class Tasks:
     def _interrupt(self, task: Task, cause: str) -> None:
         if task.working:
             self._halt(task, "interrupt", cause)
-            self._ledger.post(task.owner, task, "interrupted", cause=cause, unread=self.unread(task))
+            self._ledger.post(
+                task.owner, task, "interrupted", cause=cause, unread=self.unread(task)
+            )
 
     def _halt(self, task: Task, trigger: states.Trigger, cause: str | None) -> None:
         task.state = states.after(task.state, trigger)
@@ -183,7 +198,9 @@ class Tasks:
         return line
 
     def _change_tier(self, caller: Caller, task: Task, tier: Tier) -> None:
-        rules.check_tier_change(caller, self._ledger.line(task), self._store.children(task.id), tier)
+        rules.check_tier_change(
+            caller, self._ledger.line(task), self._store.children(task.id), tier
+        )
         if task.working or self._processes.alive(task.id):
             raise DispatchError(
                 f"the tier of {task.label} cannot change while it works; wait for it or cancel it"

@@ -112,7 +112,9 @@ class Turns:
                 self._approvals.withdraw(task.id, request)
             case signals.Blocked(tool_name, detail, reason):
                 self._blocked += 1
-                record(task, "blocked", name=tool_name, text=excerpt(detail), reason=excerpt(reason))
+                record(
+                    task, "blocked", name=tool_name, text=excerpt(detail), reason=excerpt(reason)
+                )
             case signals.Background(work) if not self.over:
                 task.background = len(work)
                 record(task, "background", count=len(work), text=excerpt("; ".join(work)))

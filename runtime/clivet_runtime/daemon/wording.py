@@ -32,7 +32,9 @@ def item(task: Task, event: Event) -> str:
     elif event.kind in ("result", "question", "note", "approval") and data["text"]:
         lines.append(quoted("request" if event.kind == "approval" else event.kind, data["text"]))
         if (size := data.get("size", 0)) > len(data["text"]):
-            lines.append(f"That is {len(data['text']):,} of {size:,} characters: see {data['path']}")
+            lines.append(
+                f"That is {len(data['text']):,} of {size:,} characters: see {data['path']}"
+            )
     if advice := _advice(task, event):
         lines.append(advice)
     return "\n".join(lines)

@@ -1,0 +1,167 @@
+"""One CLI process with its driver: how it is started, why it died, and how it is ended."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from clivet_runtime import config, identity
+from clivet_runtime.agents import driver
+from clivet_runtime.agents.signals import Signal
+from clivet_runtime.agents.transport import AgentError, Channel, Closed
+from clivet_runtime.daemon import wording
+from clivet_runtime.daemon.folders import Folders
+from clivet_runtime.daemon.records import Task
+from clivet_runtime.errors import DispatchError
+from clivet_runtime.paths import HOME_VARIABLE
+from clivet_runtime.system import processes
+from clivet_runtime.system.paths import find_program
+
+log = logging.getLogger(__name__)
+
+MODELS_SECS = 20
+_INTERRUPT_SECS = 5
+_EXIT_SECS = 1
+_STDERR_BYTES = 1200
+
+
+class Agent:
+    def __init__(
+        self, name: str, speaker: driver.Driver, tree: processes.Tree, trace: logging.Handler | None
+    ) -> None:
+        self.name = name
+        self.driver = speaker
+        self.pid = tree.pid
+        self.channel = Channel(tree.stdout, tree.stdin, self._write_trace if trace else None)
+        self._tree = tree
+        self._trace = trace
+        self._stderr = b""
+        self._draining = asyncio.create_task(self._drain())
+
+    async def explain(self, error: AgentError) -> str:
+        """The error, or for a CLI that has gone, its exit code and the end of its stderr."""
+        if not isinstance(error, Closed):
+            return f"{self.name}: {error}"
+        await asyncio.wait([self._draining], timeout=_EXIT_SECS)
+        code = await self._tree.stop()
+        said = self._stderr.decode("utf-8", "replace").strip()
+        how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
+        return f"{self.name} {how} before it had finished{f': {said}' if said else ''}"
+
+    async def close(self) -> None:
+        """Let the CLI interrupt itself and write its log, then end all that it started."""
+        try:
+            await asyncio.wait_for(self.driver.stop(), _INTERRUPT_SECS)
+        except Exception as error:
+            log.warning("%s did not stop by itself: %r", self.name, error)
+        try:
+            await self._tree.stop()
+            # Its last lines may say that a message was read.
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(self.channel.closed(), _EXIT_SECS)
+        finally:
+            self._draining.cancel()
+            if self._trace:
+                self._trace.close()
+
+    async def _drain(self) -> None:
+        while chunk := await self._tree.stderr.read(1 << 16):
+            self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
+
+    def _write_trace(self, line: str) -> None:
+        if self._trace:
+            self._trace.handle(logging.makeLogRecord({"msg": line}))
+
+
+class Launcher:
+    """`env` is always a caller's environment, never the daemon's."""
+
+    def __init__(self, folders: Folders, settings: config.Config, trace: bool) -> None:
+        self._folders = folders
+        self._settings = settings
+        self._trace = trace
+
+    def executable(self, agent: str, env: Mapping[str, str]) -> str:
+        return config.find_executable(agent, self._settings, env)
+
+    async def start(
+        self, task: Task, env: Mapping[str, str], emit: Callable[[Signal], None]
+    ) -> Agent:
+        check_directory(task.cwd)
+        launch = driver.Launch(
+            self.executable(task.agent, env),
+            Path(task.cwd),
+            {**self._inherited(env), identity.TASK_VARIABLE: task.id},
+            tier=task.tier,
+            session=task.session,
+            model=task.asked_model,
+            effort=task.asked_effort,
+            instructions=wording.instructions(task),
+            mcp_command=[sys.executable, "-P", "-m", "clivet_runtime.cli", "mcp"],
+        )
+        speaker = driver.create(task.agent, launch, emit)
+        argv = speaker.command()
+        if task.sandbox:
+            argv = await asyncio.to_thread(
+                self._folders.sandbox(task.id).prepare,
+                task.agent,
+                argv,
+                cwd=launch.cwd,
+                env=speaker.environment(),
+                hide=[self._folders.home],
+                readable=[self._folders.home / "run"],
+            )
+        trace = self._folders.open_protocol_log(task.id) if self._trace else None
+        return await self._start(task.agent, speaker, argv, trace)
+
+    async def catalogue(self, name: str, cwd: str, env: Mapping[str, str]) -> driver.Catalogue:
+        check_directory(cwd)
+        launch = driver.Launch(
+            self.executable(name, env),
+            Path(cwd),
+            self._inherited(env),
+            model=self._settings.agent(name).model,
+        )
+        speaker = driver.create(name, launch, lambda _: None)
+        agent = await self._start(name, speaker, speaker.command(), None)
+        try:
+            return await asyncio.wait_for(speaker.models(agent.channel), MODELS_SECS)
+        except TimeoutError:
+            raise DispatchError(f"{name} did not list its models in {MODELS_SECS} s") from None
+        except AgentError as error:
+            raise DispatchError(await agent.explain(error)) from None
+        finally:
+            await agent.close()
+
+    async def _start(
+        self, name: str, speaker: driver.Driver, argv: list[str], trace: logging.Handler | None
+    ) -> Agent:
+        cwd, env = speaker.launch.cwd, speaker.environment()
+        try:
+            tree = await processes.start(argv, cwd, env, records=self._folders.trees)
+        except OSError as error:
+            raise DispatchError(f"cannot start {name}: {error}") from None
+        return Agent(name, speaker, tree, trace)
+
+    def _inherited(self, env: Mapping[str, str]) -> dict[str, str]:
+        inherited = {**identity.without_identity(env), HOME_VARIABLE: str(self._folders.home)}
+        if not find_program("dispatch", env):
+            # Last, so that the agent's `python` is still the caller's.
+            inherited["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, _scripts()])
+        return inherited
+
+
+def check_directory(cwd: str) -> None:
+    if not os.path.isdir(cwd):
+        raise DispatchError(f"{cwd} is not a directory; create it, or give another with --cwd")
+
+
+def _scripts() -> str:
+    """The folder that `dispatch` was installed to."""
+    user = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
+    folders = os.pathsep.join([sysconfig.get_path("scripts"), user])
+    return os.path.dirname(find_program("dispatch", {"PATH": folders}) or sys.executable)

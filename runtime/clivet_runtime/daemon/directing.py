@@ -1,0 +1,220 @@
+"""The commands that start, steer and stop tasks. Each public method is one request."""
+
+from collections.abc import Mapping
+
+from clivet_runtime import replies
+from clivet_runtime.agents import driver
+from clivet_runtime.config import Config
+from clivet_runtime.daemon import rules
+from clivet_runtime.daemon.agent import MODELS_SECS, Launcher, check_directory
+from clivet_runtime.daemon.changes import Changes
+from clivet_runtime.daemon.records import Task
+from clivet_runtime.daemon.supervisor import Supervisor
+from clivet_runtime.daemon.tasks import Order
+from clivet_runtime.daemon.wire import Call
+from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.hosts.notifiers import Notifiers
+
+STOP_SECS = 10
+
+
+class Directing:
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        launcher: Launcher,
+        changes: Changes,
+        notifiers: Notifiers,
+        settings: Config,
+    ) -> None:
+        self._supervisor = supervisor
+        self._core = supervisor.core
+        self._launcher = launcher
+        self._changes = changes
+        self._notifiers = notifiers
+        self._settings = settings
+
+    async def spawn(
+        self,
+        call: Call,
+        agent: str,
+        text: str,
+        cwd: str,
+        tier: str | None = None,
+        model: str | None = None,
+        effort: str | None = None,
+        name: str | None = None,
+        timeout: float | None = None,
+        sandbox: bool = False,
+    ) -> replies.Spawned:
+        env = unconfined(call, "spawn")
+        limits = driver.kind(agent).limits
+        level = rules.tier(tier or "work")
+        if timeout == 0:
+            raise UsageError("a time limit of 0 leaves no time; leave --timeout out for none")
+        check_directory(cwd)
+        self._launcher.executable(agent, env)
+        if sandbox:
+            from clivet_runtime.system.sandbox import unavailable
+
+            if reason := unavailable(env):
+                raise DispatchError(reason)
+        model = model or self._settings.agent(agent).model
+        self._supervisor.offer(env)
+        order = Order(agent, text, level, cwd, name, model, effort, timeout, sandbox)
+        task = self._core.tasks.spawn(call.caller, order)
+        if model or effort:
+            await self._vet(task)
+        return {
+            "id": task.id,
+            "name": task.name,
+            "agent": task.agent,
+            "tier": task.tier,
+            "cwd": task.cwd,
+            "delivery": await self._delivery(call, task),
+            "limits": limits.get(level) or None,
+        }
+
+    async def send(
+        self,
+        call: Call,
+        task: str,
+        text: str,
+        tier: str | None = None,
+        accept_within: float | None = None,
+    ) -> replies.Sent:
+        rules.check_text(text)
+        level = rules.tier(tier) if tier else None
+        target = self._core.tasks.controlled(call.caller, task)
+        if level:
+            unconfined(call, "send --tier")
+            await self._supervisor.released([target.id], STOP_SECS)
+        joined = await self._prepare(call, target.id)
+        target, number = self._core.tasks.send(call.caller, target.id, text, level)
+        if accept_within is not None:
+            await self._await_acceptance(call, target, number, accept_within)
+        return await self._sent(call, target, joined)
+
+    async def reply(self, call: Call, question: str, text: str) -> replies.Sent:
+        rules.check_text(text)
+        _, task = self._core.conversation.answerable(call.caller, question)
+        joined = await self._prepare(call, task.id)
+        task = self._core.conversation.reply(call.caller, question, text)
+        return await self._sent(call, task, joined)
+
+    async def cancel(self, call: Call, task: str) -> replies.Cancelled:
+        tree, stopped = self._core.tasks.cancel(call.caller, task)
+        done = await self._supervisor.released([each.id for each in tree], STOP_SECS)
+        return {"id": tree[0].id, "stopped": [each.id for each in stopped], "done": done}
+
+    async def detach(self, call: Call, task: str) -> replies.Detached:
+        import shlex
+
+        target = self._core.tasks.controlled(call.caller, task)
+        if target.sandbox:
+            raise DispatchError(
+                f"the session of {target.label} exists only in its sandbox; `dispatch land` it"
+            )
+        await self._supervisor.released([target.id], STOP_SECS)
+        target = self._core.tasks.detach(call.caller, target.id)
+        resume = [*driver.kind(target.agent).resume_arguments, str(target.session)]
+        return {"id": target.id, "cwd": target.cwd, "command": shlex.join([target.agent, *resume])}
+
+    async def control(self, call: Call, task: str) -> replies.Status:
+        target = self._core.tasks.controlled(call.caller, task)
+        await self._supervisor.released([target.id], STOP_SECS)
+        return self._supervisor.status(self._core.ledger.task(target.id))
+
+    async def ask(self, call: Call, text: str) -> replies.Asked:
+        return self._core.conversation.ask(call.caller, text)
+
+    async def answers(self, call: Call) -> list[replies.Question]:
+        return self._core.conversation.answers(call.caller)
+
+    async def tell(self, call: Call, task: str, text: str) -> replies.Told:
+        return self._core.conversation.tell(call.caller, task, text)
+
+    async def decide(
+        self, call: Call, request: str, allow: bool, reason: str | None = None
+    ) -> replies.Decided:
+        return self._core.approvals.decide(call.caller, request, allow, reason)
+
+    async def models(self, call: Call, agent: str, cwd: str) -> list[replies.Model]:
+        catalogue = await self._launcher.catalogue(agent, cwd, unconfined(call, "models"))
+        default = self._settings.agent(agent).model or catalogue.default_model
+        offers: list[replies.Model] = []
+        for model in catalogue.models:
+            chosen = default in (model.id, *model.aliases)
+            offers.append(
+                {
+                    "id": model.id,
+                    "aliases": list(model.aliases),
+                    "efforts": list(model.efforts),
+                    "default_effort": (chosen and catalogue.default_effort) or model.default_effort,
+                    "default": chosen,
+                }
+            )
+        return offers
+
+    async def gc(self, call: Call, days: int = 0) -> list[str]:
+        outside_tasks(call, "gc")
+        await self._supervisor.released(list(self._supervisor.runs), STOP_SECS)
+        return self._supervisor.clean(days)
+
+    async def _vet(self, task: Task) -> None:
+        """Only the CLI knows its models, so wait for its handshake. A bad one leaves no task."""
+        run = self._supervisor.runs[task.id]
+        run.vetting = True
+        await self._changes.until([task.id], lambda: run.opened or run.turns.over, MODELS_SECS)
+        run.vetting = False
+        if run.refusal:
+            await self._supervisor.released([task.id], STOP_SECS)
+            self._core.ledger.files.remove(task.id)
+            raise UsageError(run.refusal)
+
+    async def _prepare(self, call: Call, id: str) -> bool:
+        """Get ready to give a task input. Returns whether that will join a turn."""
+        env = self._supervisor.environment(id, call.env)
+        await self._supervisor.reclaim(self._core.ledger.task(id), env)
+        task = self._core.ledger.task(id)
+        if not (task.working or task.detached):
+            self._launcher.executable(task.agent, env)
+        self._supervisor.offer(env)
+        return task.state in ("queued", "running")
+
+    async def _await_acceptance(self, call: Call, task: Task, number: int, timeout: float) -> None:
+        run = self._supervisor.runs[task.id]
+        await self._changes.until(
+            [task.id], lambda: run.accepted >= number or run.life.done(), timeout, call.link.heard
+        )
+        waiting = self._core.store.inputs(task.id, number - 1, length=1)
+        if run.accepted < number and waiting and waiting[0].id == number:
+            cause = self._core.ledger.task(task.id).error or f"not within {timeout:g} s"
+            raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")
+
+    async def _sent(self, call: Call, task: Task, joined: bool) -> replies.Sent:
+        delivery = await self._delivery(call, task)
+        return {"id": task.id, "joined": joined, "tier": task.tier, "delivery": delivery}
+
+    async def _delivery(self, call: Call, task: Task) -> str:
+        caller = call.caller
+        if task.owner != str(caller):
+            return f"Its results go to {task.owner}; `dispatch result {task.id}` shows them."
+        host = caller.host or (caller.task and self._core.ledger.task(caller.task).agent)
+        return await self._notifiers.receipt(str(caller), host, call.env or {})
+
+
+def unconfined(call: Call, command: str) -> Mapping[str, str]:
+    """The caller's environment. What the daemon starts would be outside a caller's sandbox."""
+    if call.env is None:
+        raise DispatchError(
+            f"`{command}` is refused inside a sandbox; run the command outside it, with approval "
+            "if your CLI asks for that"
+        )
+    return call.env
+
+
+def outside_tasks(call: Call, command: str) -> None:
+    if call.caller.task:
+        raise DispatchError(f"a task may not run `{command}`; ask your parent with `dispatch ask`")
+    unconfined(call, command)

@@ -1,0 +1,71 @@
+"""The files of a data directory, apart from the store."""
+
+import logging
+import shutil
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clivet_runtime.errors import DispatchError
+
+if TYPE_CHECKING:
+    from clivet_runtime.system.sandbox import Sandbox
+
+_DAEMON_LOG_BYTES = 4 * 1024 * 1024
+_PROTOCOL_LOG_BYTES = 16 * 1024 * 1024
+
+
+class Folders:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.trees = home / "trees"
+        self.daemon_log = home / "daemon.log"
+
+    def write(self, task: str, name: str, text: str) -> str:
+        path = self._made(task) / name
+        path.write_bytes(text.encode("utf-8"))
+        return str(path)
+
+    def sandbox(self, task: str) -> "Sandbox":
+        from clivet_runtime.system.sandbox import Sandbox
+
+        return Sandbox.of_task(self.home, task)
+
+    def has_unlanded_changes(self, task: str) -> bool:
+        try:
+            return bool(self.sandbox(task).changes().changes)
+        except DispatchError:
+            return True
+
+    def remove(self, task: str) -> None:
+        folder = self.home / "tasks" / task
+        if (folder / "sandbox").exists():
+            self.sandbox(task).remove()
+        if folder.exists():
+            shutil.rmtree(folder)
+
+    def open_daemon_log(self) -> logging.Handler:
+        return _rotating(self.daemon_log, _DAEMON_LOG_BYTES)
+
+    def open_protocol_log(self, task: str) -> logging.Handler:
+        return _rotating(self._made(task) / "protocol.log", _PROTOCOL_LOG_BYTES)
+
+    def _made(self, task: str) -> Path:
+        folder = self.home / "tasks" / task
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+def _rotating(path: Path, limit: int) -> logging.Handler:
+    handler = RotatingFileHandler(
+        path, maxBytes=limit, backupCount=1, encoding="utf-8", errors="replace", delay=True
+    )
+    handler.rotator = _copy_and_empty
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    return handler
+
+
+def _copy_and_empty(log: str, backup: str) -> None:
+    # The daemon's stderr is open on its log, so that file has to stay where it is.
+    shutil.copyfile(log, backup)
+    Path(log).write_bytes(b"")

@@ -1,0 +1,216 @@
+"""The life of one agent process, from queued input until its last descendant is gone."""
+
+import asyncio
+import functools
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from clivet_runtime.agents import signals
+from clivet_runtime.agents.driver import UnknownModel
+from clivet_runtime.agents.transport import AgentError, Closed
+from clivet_runtime.config import Config
+from clivet_runtime.daemon import faults, takeover
+from clivet_runtime.daemon.agent import Agent, Launcher
+from clivet_runtime.daemon.changes import Changes
+from clivet_runtime.daemon.core import Core
+from clivet_runtime.daemon.watchdog import Watchdog
+from clivet_runtime.errors import DispatchError
+
+log = logging.getLogger(__name__)
+
+_SAVE_AGAIN_SECS = 2
+_SIGNS_OF_LIFE = (
+    signals.Text,
+    signals.Activity,
+    signals.ToolStarted,
+    signals.ToolEnded,
+    signals.Blocked,
+)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    core: Core
+    launcher: Launcher
+    changes: Changes
+    settings: Config
+
+
+class Run:
+    def __init__(
+        self, around: Surroundings, task: str, env: Mapping[str, str], previous: "Run | None"
+    ) -> None:
+        self.turns = around.core.turns(task)
+        self.agent: Agent | None = None
+        self.opened = False
+        self.accepted = 0  # The number of the last input that the CLI took.
+        self.vetting = False  # Its caller still waits, and would rather hear of a bad model.
+        self.refusal: str | None = None
+        self.unkillable: str | None = None
+        self._around = around
+        self._core = around.core
+        self._task = task
+        self._env = env
+        self._fault: str | None = None
+        self._input = asyncio.Event()
+        self._ending: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._undecided: dict[str, asyncio.TimerHandle] = {}
+        self._watchdog = Watchdog(around.settings.stall_minutes * 60, self._set_stalled)
+        self.life = asyncio.create_task(self._live(previous))
+
+    def wake(self) -> None:
+        self._input.set()
+
+    def stop(self) -> None:
+        self.turns.over = True
+        self._end()
+
+    def decide(self, native: str, allow: bool, reason: str) -> None:
+        self._forget(native)
+        if self.agent:
+            self._guarded(functools.partial(self.agent.driver.decide, native, allow, reason))
+
+    async def _live(self, previous: "Run | None") -> None:
+        if previous:
+            await asyncio.wait([previous.life])
+            if previous.unkillable:
+                self.unkillable = previous.unkillable
+                self._fail(f"its last process is still there: {previous.unkillable}")
+            del previous
+        if not self._ending.done():
+            try:
+                await self._attend()
+            except Exception as error:
+                self._fail(faults.explain(error))
+        # With a full disk the failure itself cannot be saved, and the task must not hang for ever.
+        while self._fault and not self.turns.over:
+            await asyncio.sleep(_SAVE_AGAIN_SECS)
+            self._fail(self._fault)
+
+    async def _attend(self) -> None:
+        task = self._core.ledger.task(self._task)
+        self._set_mark(None)
+        self.agent = await self._around.launcher.start(task, self._env, self._receive)
+        talk = asyncio.create_task(self._talk(self.agent))
+        try:
+            self._watchdog.await_first()
+            if not (await asyncio.wait([self._ending], timeout=task.timeout))[0]:
+                self._guarded(lambda: self._core.tasks.time_out(self._task))
+        finally:
+            self._end()
+            try:
+                await self.agent.close()
+            except DispatchError as error:
+                log.error("task %s: %s", self._task, error)
+                self.unkillable = str(error)
+            talk.cancel()
+        if left := self._core.store.task(self._task):
+            self._set_mark(await asyncio.to_thread(takeover.mark, left, self._env))
+
+    async def _talk(self, agent: Agent) -> None:
+        try:
+            try:
+                if not self._ending.done():
+                    await agent.driver.open(agent.channel)
+                    await self._feed(agent)
+            except UnknownModel as error:
+                self._refuse(await agent.explain(error))
+            except AgentError as error:
+                if not self._ending.done():
+                    self._fail(await agent.explain(error))
+        except Exception as error:
+            self._fail(faults.explain(error))
+
+    async def _feed(self, agent: Agent) -> None:
+        self.opened = True
+        self._around.changes.notify([self._task])
+        closed = asyncio.create_task(agent.channel.closed())
+        closed.add_done_callback(lambda done: (done.cancelled() or done.exception(), self.wake()))
+        while not closed.done():
+            self._input.clear()
+            if message := self.turns.next_message():
+                if not self.turns.in_turn:
+                    self._watchdog.await_first()
+                await agent.driver.submit(message.id, message.text)
+                self.accepted = message.last_input
+                self._around.changes.notify([self._task])
+            else:
+                await self._input.wait()
+        closed.result()
+        raise Closed("the CLI closed its output")
+
+    def _receive(self, signal: signals.Signal) -> None:
+        if self.refusal or (self._fault and not self.turns.over):
+            return
+        if not isinstance(signal, signals.Activity):
+            self._guarded(lambda: self.turns.receive(signal))
+        if self.turns.over:
+            self._end()
+        elif not self._ending.done():
+            self._keep_time(signal)
+
+    def _keep_time(self, signal: signals.Signal) -> None:
+        match signal:
+            case signals.TurnStarted():
+                self._watchdog.await_first()
+                self.wake()
+            case signals.TurnEnded():
+                self._watchdog.rest()
+            case signals.ApprovalAsked(native):
+                self._watchdog.rest()
+                self._undecided[native] = asyncio.get_running_loop().call_later(
+                    self._around.settings.approval_timeout_minutes * 60,
+                    self._guarded,
+                    lambda: self._core.approvals.expire(self._task, native),
+                )
+            case signals.ApprovalWithdrawn(native):
+                self._forget(native)
+            case _ if isinstance(signal, _SIGNS_OF_LIFE):
+                self._alive()
+
+    def _forget(self, native: str) -> None:
+        if timer := self._undecided.pop(native, None):
+            timer.cancel()
+        self._alive()
+
+    def _alive(self) -> None:
+        if self.turns.in_turn and not self._undecided and not self._ending.done():
+            self._watchdog.feed()
+
+    def _set_stalled(self, seconds: float | None) -> None:
+        self._guarded(lambda: self.turns.set_stalled(seconds))
+
+    def _set_mark(self, mark: str | None) -> None:
+        with self._core.ledger.change():
+            if (task := self._core.store.task(self._task)) and task.mark != mark:
+                task.mark = mark
+                self._core.store.update(task)
+
+    def _refuse(self, cause: str) -> None:
+        if self.vetting and not self.turns.over and self._core.tasks.withdraw(self._task):
+            self.refusal = cause
+            self.stop()
+        else:
+            self._fail(cause)
+
+    def _guarded(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except Exception as error:
+            self._fail(faults.explain(error))
+
+    def _fail(self, cause: str) -> None:
+        self._fault = self._fault or cause
+        self._end()
+        try:
+            self.turns.fail(self._fault)
+        except Exception as error:
+            log.error("task %s failed (%s): %s", self._task, cause, faults.explain(error))
+
+    def _end(self) -> None:
+        self._watchdog.cancel()
+        for timer in self._undecided.values():
+            timer.cancel()
+        if not self._ending.done():
+            self._ending.set_result(None)

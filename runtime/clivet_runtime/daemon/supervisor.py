@@ -1,0 +1,124 @@
+"""The tasks' processes, and the environments that they start with."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+
+from clivet_runtime import replies
+from clivet_runtime.config import Config
+from clivet_runtime.daemon import cleanup, takeover, views
+from clivet_runtime.daemon.agent import Launcher
+from clivet_runtime.daemon.changes import Changes
+from clivet_runtime.daemon.core import Core
+from clivet_runtime.daemon.ledger import Ledger
+from clivet_runtime.daemon.records import Task
+from clivet_runtime.daemon.run import Run, Surroundings
+from clivet_runtime.errors import DispatchError
+from clivet_runtime.system.ancestry import ancestors
+
+
+class Supervisor:
+    """A task has at most one process: a new run first waits for the last one to end."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        launcher: Launcher,
+        changes: Changes,
+        settings: Config,
+        ended: Callable[[], None],
+    ) -> None:
+        self.core = Core(ledger, self, settings.concurrency)
+        self.runs: dict[str, Run] = {}
+        self._around = Surroundings(self.core, launcher, changes, settings)
+        self._ended = ended
+        # They hold keys, so they are never stored.
+        self._environments: dict[str, Mapping[str, str]] = {}
+        self._offered: Mapping[str, str] = {}
+
+    def offer(self, env: Mapping[str, str]) -> None:
+        """The environment for a task that is woken next, if it has none yet."""
+        if env != self._offered:
+            self._offered = env
+
+    def wake(self, task: str) -> None:
+        last = self.runs.get(task)
+        if last and not last.turns.over:
+            last.wake()
+            return
+        env = self._environments.setdefault(task, self._offered)
+        run = self.runs[task] = Run(self._around, task, env, last)
+        run.life.add_done_callback(lambda _: self._retire(task, run))
+
+    def stop(self, task: str) -> None:
+        if run := self.runs.get(task):
+            run.stop()
+
+    def alive(self, task: str) -> bool:
+        return task in self.runs
+
+    def decide(self, task: str, native: str, allow: bool, reason: str) -> None:
+        if run := self.runs.get(task):
+            run.decide(native, allow, reason)
+
+    def status(self, task: Task) -> replies.Status:
+        run = self.runs.get(task.id)
+        tools = run.turns.tools.values() if run and not run.turns.over else ()
+        return views.status(self.core.store, task, tools, run is not None)
+
+    def environment(self, task: str, offered: Mapping[str, str] | None) -> Mapping[str, str]:
+        """What the task would start with. A sandboxed client has none to offer."""
+        if (env := self._environments.get(task, offered)) is None:
+            raise DispatchError(
+                f"task {task} has no environment since the daemon restarted, and that of a "
+                "sandboxed command is never used; run this outside the sandbox"
+            )
+        return env
+
+    async def reclaim(self, task: Task, env: Mapping[str, str]) -> None:
+        """Before a resume: detach the task if someone else has taken its session."""
+        if task.id in self.runs or task.detached or not task.session:
+            return
+        cause = await asyncio.to_thread(takeover.cause, task, env)
+        now = self.core.ledger.task(task.id)
+        # Another caller may have resumed it meanwhile, and then the other writer is our own.
+        if cause and task.id not in self.runs and now.updated == task.updated:
+            self.core.tasks.hand_over(now, cause)
+            raise DispatchError(f"{task.label} is now detached, as {cause}; spawn a new task")
+
+    async def released(self, tasks: Iterable[str], timeout: float) -> bool:
+        """Wait for the processes that are being ended. Raises if one cannot be."""
+        runs = [run for id in tasks if (run := self.runs.get(id)) and run.turns.over]
+        if runs:
+            await asyncio.wait([run.life for run in runs], timeout=timeout)
+        for run in runs:
+            if run.unkillable:
+                raise DispatchError(f"the task is stopped, but {run.unkillable}")
+        return all(run.life.done() for run in runs)
+
+    def confining(self, pid: int) -> str | None:
+        """The task whose file sandbox holds this process."""
+        above = {ancestor.pid for ancestor in ancestors(pid)}
+        for id, run in self.runs.items():
+            if run.agent and run.agent.pid in above and self.core.ledger.task(id).sandbox:
+                return id
+        return None
+
+    def clean(self, days: float) -> list[str]:
+        deleted = cleanup.collect(self.core.ledger, self, days)
+        for id in deleted:
+            self._environments.pop(id, None)
+        return deleted
+
+    async def close(self) -> None:
+        for run in self.runs.values():
+            run.stop()
+        if self.runs:
+            await asyncio.wait([run.life for run in self.runs.values()])
+
+    def _retire(self, task: str, run: Run) -> None:
+        if self.runs.get(task) is run:
+            del self.runs[task]
+        if run.refusal:
+            del self._environments[task]
+        self._around.changes.notify([task])
+        self._ended()
