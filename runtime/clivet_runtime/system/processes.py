@@ -31,17 +31,10 @@ async def start(
     Raises OSError as `subprocess` does. While the tree lives it is noted in the directory
     `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept.
     """
-    program, *arguments = map(os.fspath, argv)
-    return await _native.start(
-        [
-            os.path.join(os.path.abspath(cwd), program) if os.path.dirname(program) else program,
-            *arguments,
-        ],
-        os.path.abspath(cwd),
-        env,
-        None if records is None else os.fspath(records),
-        limit,
-    )
+    words, cwd = [os.fspath(word) for word in argv], os.path.abspath(cwd)
+    if os.path.dirname(words[0]):
+        words[0] = os.path.join(cwd, words[0])
+    return await _native.start(words, cwd, env, os.fspath(records) if records else None, limit)
 
 
 def sweep(records: str | os.PathLike[str]) -> None:

@@ -5,11 +5,11 @@ import _socket
 import os
 import sys
 
+assert sys.platform != "win32"
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-assert sys.platform != "win32"
 
 _MAX_PATH_BYTES = 103  # sun_path holds 104 bytes on macOS and 108 on Linux
 

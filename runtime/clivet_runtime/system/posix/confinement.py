@@ -9,6 +9,8 @@ if sys.platform == "linux":
     _RESTRICTIONS = (b"NoNewPrivs", b"Seccomp", b"Seccomp_filters")
 
     def is_sandboxed(pid: int) -> bool:
+        if pid == 0:
+            return False  # It is outside our pid namespace, so the one in a sandbox is us.
         try:
             return _namespaces(pid) != _namespaces("self") or any(
                 theirs > ours

@@ -5,11 +5,11 @@ import select
 import sys
 import time
 
+assert sys.platform != "win32"
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-
-assert sys.platform != "win32"
 
 
 def start_and_listen(argv: "Sequence[str]", env: "Mapping[str, str]", timeout: float) -> bytes:

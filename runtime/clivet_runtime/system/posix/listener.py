@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
-from clivet_runtime.system.posix.channel import by_short_path, peer_ids
+from clivet_runtime.system.posix import channel
 from clivet_runtime.system.posix.confinement import is_sandboxed
 
 assert sys.platform != "win32"
@@ -21,7 +21,7 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
     with socket.socket(socket.AF_UNIX) as bound:
-        by_short_path(bound.bind, path)
+        channel.by_short_path(bound.bind, path)
         server = await asyncio.get_running_loop().create_unix_server(
             protocol, sock=bound.dup(), backlog=socket.SOMAXCONN
         )
@@ -37,7 +37,7 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
 def identify(writer: asyncio.StreamWriter) -> Peer | None:
     """The client, or None if it is another user's or has already left."""
     try:
-        pid, uid = peer_ids(writer.get_extra_info("socket"))
+        pid, uid = channel.peer_ids(writer.get_extra_info("socket"))
     except OSError:
         return None
     return Peer(pid, is_sandboxed(pid)) if uid == os.geteuid() else None

@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Mapping
+from typing import Any
 
 from clivet_runtime.system.paths import command, private_dir
 from clivet_runtime.system.tree import GRACE_SECS, Tree
@@ -28,6 +29,9 @@ class _Output(asyncio.StreamReaderProtocol):
     def __init__(self, reader: asyncio.StreamReader) -> None:
         super().__init__(reader)
         self.closed = asyncio.get_running_loop().create_future()
+
+    async def attach(self, pipe: Any) -> asyncio.ReadTransport:
+        return (await asyncio.get_running_loop().connect_read_pipe(lambda: self, pipe))[0]
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -79,12 +83,13 @@ class KeptTree(Tree):
                 start_new_session=True,
             )
         self._resources.callback(self._dismiss, keeper)
+        for pipe in filter(None, (keeper.stdin, keeper.stdout, keeper.stderr)):
+            self._resources.enter_context(pipe)
         loop = asyncio.get_running_loop()
         self._reports, self._control = await asyncio.open_unix_connection(sock=ours)
         self._resources.callback(self._control.close)
-        for output, pipe in zip(self._outputs, (keeper.stdout, keeper.stderr), strict=True):
-            reading, _ = await loop.connect_read_pipe(lambda output=output: output, pipe)  # type: ignore[misc]
-            self._resources.callback(reading.close)
+        for output, source in zip(self._outputs, (keeper.stdout, keeper.stderr), strict=True):
+            self._resources.callback((await output.attach(source)).close)
         writing, flow = await loop.connect_write_pipe(
             lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), keeper.stdin
         )

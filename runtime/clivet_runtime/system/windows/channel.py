@@ -7,8 +7,8 @@ import time
 
 import win32pipe
 
+from clivet_runtime.system.windows import tokens
 from clivet_runtime.system.windows.errors import as_os_error
-from clivet_runtime.system.windows.tokens import MEDIUM_INTEGRITY, token_of
 
 assert sys.platform == "win32"
 
@@ -36,11 +36,11 @@ class Channel:
         try:
             with as_os_error():
                 pid = win32pipe.GetNamedPipeServerProcessId(self._pipe)
-            theirs, ours = token_of(pid), token_of(os.getpid())
+            theirs, ours = tokens.token_of(pid), tokens.token_of(os.getpid())
             if (
                 theirs.user != ours.user
                 or theirs.restricted > ours.restricted
-                or theirs.integrity < min(ours.integrity, MEDIUM_INTEGRITY)
+                or theirs.integrity < min(ours.integrity, tokens.MEDIUM_INTEGRITY)
             ):
                 raise PermissionError(
                     f"process {pid}, which is sandboxed or another user's, serves the pipe "

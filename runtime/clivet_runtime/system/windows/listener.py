@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import os
 import sys
-from asyncio.windows_utils import PipeHandle
+from asyncio import windows_utils
 from collections.abc import Callable
 from typing import Any
 
@@ -16,8 +16,8 @@ import win32pipe
 
 from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
+from clivet_runtime.system.windows import tokens
 from clivet_runtime.system.windows.errors import as_os_error
-from clivet_runtime.system.windows.tokens import security_attributes, token_of
 
 assert sys.platform == "win32"
 
@@ -28,8 +28,8 @@ _FILE_CREATE_PIPE_INSTANCE = 0x4
 _READ_AND_WRITE = 0x12019F & ~_FILE_CREATE_PIPE_INSTANCE  # FILE_GENERIC_READ | FILE_GENERIC_WRITE
 
 
-def _instance(name: str, *, first: bool = False) -> PipeHandle:
-    ours = token_of(os.getpid())
+def _instance(name: str, *, first: bool = False) -> windows_utils.PipeHandle:
+    ours = tokens.token_of(os.getpid())
     # Talking takes our logon. Serving takes our user too, which a restricted token cannot use
     # for writing: a sandboxed command can connect, but cannot add an instance of its own.
     access = (
@@ -47,9 +47,9 @@ def _instance(name: str, *, first: bool = False) -> PipeHandle:
             1 << 16,
             1 << 16,
             0,
-            security_attributes(access),
+            tokens.security_attributes(access),
         )
-    return PipeHandle(handle.Detach())
+    return windows_utils.PipeHandle(handle.Detach())
 
 
 async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callable[[], None]:
@@ -89,7 +89,7 @@ def identify(writer: asyncio.StreamWriter) -> Peer | None:
     except (OSError, ValueError):
         return None
     try:
-        theirs, ours = token_of(pid), token_of(os.getpid())
+        theirs, ours = tokens.token_of(pid), tokens.token_of(os.getpid())
     except PermissionError:
         return Peer(pid, sandboxed=True)  # The access list has shown that it is of our logon.
     if theirs.user != ours.user:

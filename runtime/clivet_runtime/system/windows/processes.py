@@ -73,7 +73,7 @@ class JobTree(Tree):
 
 def _job_for(pid: int) -> Any:
     with as_os_error():
-        job = win32job.CreateJobObject(None, "")
+        job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
         kind = win32job.JobObjectExtendedLimitInformation
         limits = win32job.QueryInformationJobObject(job, kind)
         limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE

@@ -46,7 +46,7 @@ def _native_program(script: Path, name: str) -> Path | None:
     if package is None:
         return None
     manifest = json.loads((package / "package.json").read_bytes())
-    for dependency in manifest.get("optionalDependencies", ()):
+    for dependency in map(str, manifest.get("optionalDependencies", ())):
         # npm installs only this machine's platform package, where Node would look for it.
         for folder in (package, *package.parents):
             if found := next((folder / "node_modules" / dependency).rglob(name), None):

@@ -1,0 +1,65 @@
+"""A latch as a FIFO, because reading one is allowed in every CLI's sandbox."""
+
+import os
+import select
+import shlex
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+assert sys.platform != "win32"
+
+
+class Latch:
+    def __init__(self, path: Path, on_arrival: Callable[[], object]) -> None:
+        self.command = f"head -n 1 {shlex.quote(str(path))}"
+        self._path = path
+        self._writer: int | None = None
+        self._closing = False
+        os.mkfifo(path)
+        self._doorman = threading.Thread(target=self._admit, args=[on_arrival], daemon=True)
+        self._doorman.start()
+
+    @property
+    def waiting(self) -> bool:
+        return self._writer is not None and not self._reader_gone(0)
+
+    def open(self, timeout: float) -> bool:
+        passed = self.waiting
+        self._dismiss_doorman()
+        opened = self._path.with_name(f"{self._path.name}.open")
+        opened.write_bytes(b"open\n")
+        opened.replace(self._path)
+        if passed and self._writer is not None:
+            try:
+                os.write(self._writer, b"open\n")
+                self._reader_gone(timeout)
+            except BrokenPipeError:
+                passed = False
+        self.close()
+        return passed
+
+    def close(self) -> None:
+        self._dismiss_doorman()
+        if self._writer is not None:
+            os.close(self._writer)
+            self._writer = None
+
+    def _admit(self, on_arrival: Callable[[], object]) -> None:
+        self._writer = os.open(self._path, os.O_WRONLY)
+        if not self._closing:
+            on_arrival()
+
+    def _dismiss_doorman(self) -> None:
+        self._closing = True
+        if self._doorman.is_alive():
+            reader = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
+            self._doorman.join()
+            os.close(reader)
+
+    def _reader_gone(self, timeout: float) -> bool:
+        assert self._writer is not None
+        poll = select.poll()
+        poll.register(self._writer, select.POLLHUP)
+        return bool(poll.poll(timeout * 1000))

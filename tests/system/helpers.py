@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from clivet.lab.environment import base_environment
+
+PATIENCE = 60
+ESCAPE = [sys.executable, "-IS", str(Path(__file__).with_name("escape.py"))]
+ENV = base_environment(Path(os.devnull))
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
+
+
+def python(code, *arguments):
+    return [sys.executable, "-c", code, *map(str, arguments)]
+
+
+def popen(argv, **options):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen(argv, **{"env": ENV, **pipes, **options})
+
+
+def processes_in(line):
+    return [psutil.Process(int(pid)) for pid in line.split()]
+
+
+def living(processes):
+    def alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(alive, processes))
+
+
+def survivors(processes):
+    """Those that are still there after a long wait. Only a parent is told of a process's end."""
+    deadline = time.monotonic() + PATIENCE
+    while (left := living(processes)) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return left
