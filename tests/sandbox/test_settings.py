@@ -27,13 +27,11 @@ def test_local_keys_outlive_the_shared_table_that_they_are_in():
     assert refreshed(local, before, {}) == {"env": {"MINE": 2}}
 
 
-def test_our_hooks_join_the_users_once_per_start(world):
-    write(world.home, {".claude/settings.json": '\ufeff{"hooks": {"Start": ["theirs"]}}\r\n'})
-    for hook in ("first", "second"):
-        script = "cd ~/.claude; stat -c %a settings.json; cat settings.json"
-        seen = world.run(script, extra_settings={"hooks": {"Start": [hook]}})
-        mode, _, text = seen.partition("\n")
-        assert (mode, json.loads(text)) == ("600", {"hooks": {"Start": ["theirs", hook]}})
+def test_the_task_gets_a_private_copy_of_the_settings_as_users_save_them(world):
+    write(world.home, {".claude/settings.json": '\ufeff{"env": {"A": "1"}}\r\n'})
+    seen = world.run("cd ~/.claude; stat -c %a settings.json; cat settings.json")
+    mode, _, text = seen.partition("\n")
+    assert (mode, json.loads(text)) == ("600", {"env": {"A": "1"}})
 
 
 def test_toml_settings_follow_deletions(world):

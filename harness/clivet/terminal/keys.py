@@ -48,7 +48,9 @@ def typable(text: str) -> str:
     if len(text) > LONGEST_PROMPT:
         raise UsageError(f"a typed prompt is limited to {LONGEST_PROMPT:,} characters")
     if found := _UNTYPABLE.search(text):
-        raise UsageError(f"the prompt holds {found[0]!a}, which cannot be typed as text; use `keys`")
+        raise UsageError(
+            f"the prompt holds {found[0]!a}, which cannot be typed as text; use `keys`"
+        )
     if text.lstrip()[0] in "/!":
         raise UsageError("a CLI runs a prompt that starts with / or ! as a command; use `keys`")
     return text

@@ -122,7 +122,9 @@ class Terminal:
         def taken() -> bool:
             if self.confirmation(text, since).logged:
                 return True
-            return busy and bool(self._style.queued.search(self.screen())) and not self._box_is_full()
+            return (
+                busy and bool(self._style.queued.search(self.screen())) and not self._box_is_full()
+            )
 
         self._enter(taken, "the log to confirm the prompt")
         self._queued.append((text, since))

@@ -23,7 +23,9 @@ class ClaudeInterface(Interface):
     def arguments(self, opening: Opening) -> list[str]:
         return [
             *("--resume" if opening.resume else "--session-id", str(opening.session)),
-            *flags(permission_mode=_MODES[opening.tier], model=opening.model, effort=opening.effort),
+            *flags(
+                permission_mode=_MODES[opening.tier], model=opening.model, effort=opening.effort
+            ),
         ]
 
     def strokes(self, text: str, version: str) -> list[keys.Stroke]:

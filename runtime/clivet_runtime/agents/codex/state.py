@@ -4,7 +4,7 @@ from clivet_runtime.system.sandbox.state import State
 
 STATE = State(
     settings="config.toml",
-    sign_in="auth.json",
+    sign_ins=("auth.json", ".credentials.json"),
     refresh_token="refresh_token",
     fresh=("sessions", "archived_sessions", "session_index.jsonl", "history.jsonl", "*.sqlite*"),
 )

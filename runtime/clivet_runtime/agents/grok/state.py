@@ -4,7 +4,7 @@ from clivet_runtime.system.sandbox.state import State
 
 STATE = State(
     settings="config.toml",
-    sign_in="auth.json",
+    sign_ins=("auth.json", "mcp_credentials.json"),
     refresh_token="refresh_token",
-    fresh=("sessions", "*.sqlite*"),
+    fresh=("sessions", "*.db*", "active_sessions.json"),
 )

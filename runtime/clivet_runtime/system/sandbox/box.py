@@ -46,12 +46,11 @@ class Sandbox:
         env: Mapping[str, str],
         hide: Sequence[Path] = (),
         readable: Sequence[Path] = (),
-        extra_settings: Mapping[str, Any] | None = None,
     ) -> list[str]:
         """Get ready for a cold start, and return the command to run in place of `argv`.
 
         `hide` adds masks. `readable` names sockets, FIFOs and folders that the task must reach as
-        they really are, even below a mask. `extra_settings` join the CLI's own, for this start.
+        they really are, even below a mask.
         """
         if reason := command.unavailable(env):
             raise DispatchError(reason)
@@ -61,7 +60,7 @@ class Sandbox:
             project, home, state = cwd.resolve(), Path(env["HOME"]).resolve(), folder_of(cli, env)
             layers = plan.layers(self.store, project, home, state)
             masks = [self.store, *hide, *(home / name for name in plan.SECRETS)]
-            masks += [folder_of(name, env) / state_of(name).sign_in for name in NAMES]
+            masks += _sign_ins(env)
             masks = [Path(os.path.realpath(path)) for path in masks]
             if project in masks:
                 raise DispatchError(f"the sandbox masks {project}, so it cannot be the project")
@@ -69,7 +68,7 @@ class Sandbox:
             for layer in layers:
                 upper.make(layer)
             self._record(layers[0], [*masks, *_own_files(home, env)])
-            self._configure(cli, state, extra_settings or {})
+            self._configure(cli, state)
             masks += [path for pattern in state_of(cli).fresh for path in state.glob(pattern)]
             laid_out = command.lay_out(argv, env, overlays=layers, readable=readable, masks=masks)
             for point, _ in laid_out.mounts:
@@ -137,10 +136,10 @@ class Sandbox:
         files = baseline.take(str(project.path), str(project.upper), spared, _seen(earlier))
         self._save("baseline", {"spared": sorted(spared), "files": files})
 
-    def _configure(self, cli: str, folder: Path, extra: Mapping[str, Any]) -> None:
+    def _configure(self, cli: str, folder: Path) -> None:
         state = state_of(cli)
         name, own = state.settings, self.kept(folder / state.settings)
-        shared = settings.extended(_read(folder / name) or {}, extra)
+        shared = _read(folder / name) or {}
         given = self.store / name
         try:
             local = settings.parse(name, upper.read(own))
@@ -151,11 +150,12 @@ class Sandbox:
         upper.write_private(given, settings.render(name, shared))
 
         # A refresh token works once, so a task that used it would sign the user out.
-        own = self.kept(folder / state.sign_in)
-        upper.remove(own)
-        if sign_in := _read(folder / state.sign_in):
-            borrowed = settings.blanked(sign_in, state.refresh_token)
-            upper.write_private(own, settings.render(state.sign_in, borrowed))
+        for name in state.sign_ins:
+            own = self.kept(folder / name)
+            upper.remove(own)
+            if sign_in := _read(folder / name):
+                lent = settings.blanked(sign_in, state.refresh_token)
+                upper.write_private(own, settings.render(name, lent))
 
     def _load(self, name: str) -> Any:
         path = self.store / f"{name}.json"
@@ -176,11 +176,18 @@ def homes(dispatch_home: Path) -> list[Home]:
     return list(filter(None, found))
 
 
+def _sign_ins(env: Mapping[str, str]) -> list[Path]:
+    """Each CLI's, both where `env` puts them and where they are by default."""
+    places = (env, {"HOME": env["HOME"]})
+    folders = {(cli, folder_of(cli, place)) for cli in NAMES for place in places}
+    return [folder / name for cli, folder in folders for name in state_of(cli).sign_ins]
+
+
 def _own_files(home: Path, env: Mapping[str, str]) -> Iterator[Path]:
     """What the CLIs keep for themselves. Landing it would change the user's settings."""
     for cli in NAMES:
         folder, state = folder_of(cli, env), state_of(cli)
-        yield from (folder, folder / state.settings, folder / state.sign_in)
+        yield from (folder, *(folder / name for name in (state.settings, *state.sign_ins)))
         yield from ((home / name).resolve() for name in state.beside)
 
 

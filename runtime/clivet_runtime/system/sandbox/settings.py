@@ -43,19 +43,6 @@ def refreshed(local: Table, before: Table, shared: Table) -> dict[str, Any]:
     return merged
 
 
-def extended(table: Table, extra: Table) -> dict[str, Any]:
-    """`table` with `extra` added. Lists are joined, so that our hooks run beside the user's."""
-    merged = dict(table)
-    for key, value in extra.items():
-        had = table.get(key)
-        if isinstance(had, dict) and isinstance(value, dict):
-            value = extended(had, value)
-        elif isinstance(had, list) and isinstance(value, list):
-            value = had + value
-        merged[key] = value
-    return merged
-
-
 def blanked(value: Any, key: str) -> Any:
     """`value` with an empty string for `key`, wherever that occurs."""
     if isinstance(value, dict):

@@ -13,9 +13,10 @@ class State:
     """Names are relative to the CLI's home folder, unless said otherwise."""
 
     settings: str
-    sign_in: str
+    sign_ins: tuple[str, ...]
+    """JSON files with the tokens for the vendor and for MCP servers."""
     refresh_token: str
-    """The key, at any depth of the sign-in file, whose value renews the sign-in."""
+    """The key, at any depth of those files, whose value renews a sign-in."""
     fresh: tuple[str, ...]
     """Patterns for what a task starts without: other sessions, and databases that are in use."""
     beside: tuple[str, ...] = ()
