@@ -48,13 +48,14 @@ class Conversation:
             )
         return question, self._tasks.controlled(caller, task.id)
 
-    def reply(self, caller: Caller, id: str, text: str) -> Task:
+    def reply(self, caller: Caller, id: str, text: str) -> tuple[Task, int]:
+        """Returns the task and the number of its new input."""
         rules.check_text(text)
         with self._ledger.change():
             question, task = self.answerable(caller, id)
             self._store.answer(question.id, text)
-            self._tasks.give(task, str(caller), wording.answer(question.id, question.text, text))
-        return task
+            message = wording.answer(question.id, question.text, text)
+            return task, self._tasks.give(task, str(caller), message)
 
     def tell(self, caller: Caller, word: str, text: str) -> replies.Told:
         rules.check_text(text)

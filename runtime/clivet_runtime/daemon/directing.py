@@ -16,6 +16,7 @@ from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.hosts.notifiers import Notifiers
 
 STOP_SECS = 10
+_JOIN_SECS = 2
 
 
 class Directing:
@@ -89,18 +90,16 @@ class Directing:
         if level:
             unconfined(call, "send --tier")
             await self._supervisor.released([target.id], STOP_SECS)
-        joined = await self._prepare(call, target.id)
+        was = await self._prepare(call, target.id)
         target, number = self._core.tasks.send(call.caller, target.id, text, level)
-        if accept_within is not None:
-            await self._await_acceptance(call, target, number, accept_within)
-        return await self._sent(call, target, joined)
+        return await self._sent(call, target, number, was, accept_within)
 
     async def reply(self, call: Call, question: str, text: str) -> replies.Sent:
         rules.check_text(text)
         _, task = self._core.conversation.answerable(call.caller, question)
-        joined = await self._prepare(call, task.id)
-        task = self._core.conversation.reply(call.caller, question, text)
-        return await self._sent(call, task, joined)
+        was = await self._prepare(call, task.id)
+        task, number = self._core.conversation.reply(call.caller, question, text)
+        return await self._sent(call, task, number, was)
 
     async def cancel(self, call: Call, task: str) -> replies.Cancelled:
         tree, stopped = self._core.tasks.cancel(call.caller, task)
@@ -172,27 +171,30 @@ class Directing:
             self._core.ledger.files.remove(task.id)
             raise UsageError(run.refusal)
 
-    async def _prepare(self, call: Call, id: str) -> bool:
-        """Get ready to give a task input. Returns whether that will join a turn."""
+    async def _prepare(self, call: Call, id: str) -> replies.State:
+        """Get ready to give a task input, which must follow at once. Returns the task's state."""
         env = self._supervisor.environment(id, call.env)
         await self._supervisor.reclaim(self._core.ledger.task(id), env)
         task = self._core.ledger.task(id)
         if not (task.working or task.detached):
             self._launcher.executable(task.agent, env)
         self._supervisor.offer(env)
-        return task.state in ("queued", "running")
+        return task.state
 
-    async def _await_acceptance(self, call: Call, task: Task, number: int, timeout: float) -> None:
+    async def _sent(
+        self, call: Call, task: Task, number: int, was: replies.State, within: float | None = None
+    ) -> replies.Sent:
         run = self._supervisor.runs[task.id]
+        # A running turn can end at any moment, so only the CLI can say that the text joined it.
+        patience = (_JOIN_SECS if was == "running" else 0) if within is None else within
         await self._changes.until(
-            [task.id], lambda: run.accepted >= number or run.life.done(), timeout, call.link.heard
+            [task.id], lambda: run.accepted >= number or run.life.done(), patience, call.link.heard
         )
-        waiting = self._core.store.inputs(task.id, number - 1, length=1)
-        if run.accepted < number and waiting and waiting[0].id == number:
-            cause = self._core.ledger.task(task.id).error or f"not within {timeout:g} s"
+        accepted = run.accepted >= number
+        if within is not None and not accepted and self._core.store.has_input(number):
+            cause = self._core.ledger.task(task.id).error or f"not within {within:g} s"
             raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")
-
-    async def _sent(self, call: Call, task: Task, joined: bool) -> replies.Sent:
+        joined = was == "queued" or (run.joined if accepted else was == "running")
         delivery = await self._delivery(call, task)
         return {"id": task.id, "joined": joined, "tier": task.tier, "delivery": delivery}
 

@@ -61,7 +61,8 @@ class Ledger:
         if self._effects is not None:
             yield
             return
-        self._effects = effects = []
+        effects: list[Callable[[], object]] = []
+        self._effects = effects
         self._topics, self._mailed = topics, mailed = set[str](), set[str]()
         try:
             with self.store.transaction():

@@ -1,5 +1,6 @@
 """Who may do what. A `line` is a task followed by its ancestors, nearest first."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -70,7 +71,7 @@ def check_tier_change(
 
 def approver(line: Sequence[Task]) -> str:
     """The nearest `full` ancestor, or else the caller at the root."""
-    for child, parent in zip(line, line[1:], strict=False):
+    for child, parent in itertools.pairwise(line):
         if parent.tier == "full" and not parent.detached:
             return child.owner
     return line[-1].owner

@@ -45,6 +45,7 @@ class Run:
         self.agent: Agent | None = None
         self.opened = False
         self.accepted = 0  # The number of the last input that the CLI took.
+        self.joined = False  # Whether that one went into a running turn.
         self.vetting = False  # Its caller still waits, and would rather hear of a bad model.
         self.refusal: str | None = None
         self.unkillable: str | None = None
@@ -102,9 +103,10 @@ class Run:
             try:
                 await self.agent.close()
             except DispatchError as error:
-                log.error("task %s: %s", self._task, error)
                 self.unkillable = str(error)
-            talk.cancel()
+                self.turns.report_survivor(self.unkillable)
+            finally:
+                talk.cancel()
         if left := self._core.store.task(self._task):
             self._set_mark(await asyncio.to_thread(takeover.mark, left, self._env))
 
@@ -126,19 +128,24 @@ class Run:
         self.opened = True
         self._around.changes.notify([self._task])
         closed = asyncio.create_task(agent.channel.closed())
-        closed.add_done_callback(lambda done: (done.cancelled() or done.exception(), self.wake()))
+        closed.add_done_callback(self._heard_close)
         while not closed.done():
             self._input.clear()
             if message := self.turns.next_message():
                 if not self.turns.in_turn:
                     self._watchdog.await_first()
-                await agent.driver.submit(message.id, message.text)
+                self.joined = await agent.driver.submit(message.id, message.text)
                 self.accepted = message.last_input
                 self._around.changes.notify([self._task])
             else:
                 await self._input.wait()
         closed.result()
         raise Closed("the CLI closed its output")
+
+    def _heard_close(self, closed: asyncio.Task[None]) -> None:
+        if not closed.cancelled() and (error := closed.exception()):
+            log.warning("task %s: %r", self._task, error)
+        self.wake()
 
     def _receive(self, signal: signals.Signal) -> None:
         if self.refusal or (self._fault and not self.turns.over):

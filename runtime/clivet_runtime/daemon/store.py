@@ -32,7 +32,7 @@ class Store:
     def read_only(cls, home: str | os.PathLike[str]) -> "Store | None":
         """A view that needs no daemon and changes nothing. None while there is no store."""
         db = database.open_read_only(Path(home, database.FILE))
-        return db and cls(db)
+        return cls(db) if db else None
 
     def close(self) -> None:
         self._db.close()
@@ -145,6 +145,9 @@ class Store:
         )
         rows = self._db.execute(query, (min(length * 4, 1 << 30), task, after))
         return [Input(id, text.decode("utf-8", "ignore"), bool(wakes)) for id, text, wakes in rows]
+
+    def has_input(self, id: int) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM inputs WHERE id = ?", (id,)).fetchone())
 
     def remove_inputs(self, ids: Sequence[int]) -> None:
         self._db.executemany("DELETE FROM inputs WHERE id = ?", [(id,) for id in ids])

@@ -217,7 +217,7 @@ class Tasks:
         rules.check_name(name)
         if holder := self._store.named(str(caller), name):
             raise DispatchError(
-                f"you have a task named {name} already ({holder.id}); send to it, or pick another name"
+                f"your task {holder.id} is named {name} already; send to it, or pick another name"
             )
 
     def _check_room(self) -> None:

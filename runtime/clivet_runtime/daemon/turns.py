@@ -78,6 +78,14 @@ class Turns:
                 self._fail_outside_turn(task, cause)
             self._finish(task)
 
+    def report_survivor(self, cause: str) -> None:
+        """Stopping failed, perhaps long after whoever asked for it had their answer."""
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            task.error = cause
+            self._ledger.save(task)
+            self._ledger.post(task.owner, task, "failed", cause=cause)
+
     def _due(self, length: int = 1 << 30) -> list[Input]:
         inputs = self._store.inputs(self._task, self._last_input, length)
         return inputs if self.in_turn or any(each.wakes for each in inputs) else []

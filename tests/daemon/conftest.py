@@ -1,0 +1,12 @@
+import pytest
+
+from tests.daemon.rig import Rig
+
+
+@pytest.fixture
+def rig(tmp_path):
+    rig = Rig(tmp_path)
+    yield rig
+    rig.kill()
+    rig.client().daemon_stop(force=True)
+    assert "Traceback" not in rig.log()

@@ -1,0 +1,52 @@
+"""The real daemon, with every agent played by the puppet. Usage: HOME IDLE_SECS [PATCH]"""
+
+import sys
+from pathlib import Path
+from types import MappingProxyType
+
+from clivet_runtime import daemon
+from clivet_runtime.agents import driver, signals
+from clivet_runtime.agents.transport import JsonRpc
+from clivet_runtime.daemon import takeover
+
+
+class Puppeteer(driver.Driver):
+    limits = MappingProxyType({"read": "It can change nothing."})
+    resume_arguments = ("--resume",)
+
+    def command(self):
+        return [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
+
+    async def open(self, channel):
+        self.channel = channel
+        channel.listen(
+            JsonRpc(), lambda it: self.emit(getattr(signals, it["signal"])(*it["fields"]))
+        )
+        if self.launch.model == "unknown":
+            raise driver.UnknownModel("it has no model 'unknown'; use m1")
+        await channel.request("open", {"session": self.launch.session, "model": self.launch.model})
+
+    async def submit(self, message, text):
+        return (await self.channel.request("submit", {"message": message, "text": text}))["joined"]
+
+    def decide(self, request, allow, reason=""):
+        self.channel.send(JsonRpc().notification("decide", {"allow": allow, "reason": reason}))
+
+    async def stop(self):
+        pass
+
+    async def models(self, channel):
+        models = driver.Model("m1", ("one",), ("low", "high"), "low"), driver.Model("m2")
+        return driver.Catalogue(models, "m1", "high")
+
+
+def kind(agent):
+    driver.agents.part(agent, "identity")
+    return Puppeteer
+
+
+driver.kind = kind
+takeover.mark = takeover.cause = lambda task, env: None  # The puppet keeps no session log.
+home, idle_secs, *patch = sys.argv[1:]
+exec("\n".join(patch))
+sys.exit(daemon.main(home, float(idle_secs)))
