@@ -42,7 +42,7 @@ class Event(msgspec.Struct, gc=False):
     @property
     def raw(self) -> dict[str, Any]:
         """The whole record, decoded on demand."""
-        fields: dict[str, Any] = json.loads(self.record)
+        fields: dict[str, Any] = json.loads(self.record.decode("utf-8", "replace"))
         return fields
 
     def as_dict(self) -> dict[str, Any]:
@@ -55,6 +55,7 @@ class Event(msgspec.Struct, gc=False):
 class Header(msgspec.Struct):
     """What a log says about its session. A field is None where the CLI does not record it."""
 
+    id: str | None = None
     directory: str | None = None
     version: str | None = None
     provider: str | None = None

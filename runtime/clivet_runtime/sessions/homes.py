@@ -1,11 +1,16 @@
 """A CLI's home folder, and the sessions in it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from clivet_runtime.paths import user_home
+from clivet_runtime.sessions.events import LogError
 from clivet_runtime.sessions.session import Session
-from clivet_runtime.sessions.store import store_of
+from clivet_runtime.sessions.store import Goal, plans_of, store_of
+
+_ID = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -17,22 +22,48 @@ class Home:
 
     def find(self, session_id: str) -> Session | None:
         """The session with exactly this id, or None while it has no log."""
-        log = store_of(self.cli).locate(self.path, session_id)
+        log = _ID.fullmatch(session_id) and store_of(self.cli).locate(self.path, session_id)
         return Session(self.cli, session_id, self.path, log) if log else None
 
     def sessions(self) -> list[Session]:
         """Every session with a log, native sub-agents included, newest first."""
         entries = sorted(store_of(self.cli).scan(self.path), reverse=True)
-        return [Session(self.cli, id, self.path, Path(log)) for _, id, log, _ in entries if log]
+        return [Session(self.cli, id, self.path, Path(log)) for _, id, log in entries if log]
+
+    def goals(self) -> list[Goal]:
+        """The goals that the CLI has recorded, newest first. Most CLIs have no such thing."""
+        plans = plans_of(self.cli)
+        return plans.goals(self.path) if plans else []
+
+    def automations(self) -> list[str]:
+        """The ids of the sessions that the CLI wakes on a schedule."""
+        plans = plans_of(self.cli)
+        return plans.automations(self.path) if plans else []
 
 
 def home(cli: str, env: Mapping[str, str]) -> Home:
     """The home that the CLI would use if started with `env`. It need not exist yet."""
-    store = store_of(cli)
-    user = env.get("HOME") or env.get("USERPROFILE") or ""
-    return Home(cli, Path(env.get(store.HOME_VARIABLE) or Path(user, store.HOME_FOLDER)))
+    return Home(cli, _candidates(cli, env, None)[0])
+
+
+def existing_home(cli: str, env: Mapping[str, str], configured: str | None = None) -> Home:
+    """The first that exists of `configured`, the CLI's home variable and its default home."""
+    candidates = _candidates(cli, env, configured)
+    for path in candidates:
+        if path.is_dir():
+            return Home(cli, path)
+    raise LogError(
+        f"{cli} has no home at {' or '.join(map(str, candidates))};"
+        f" set {store_of(cli).HOME_VARIABLE}, or `home` under [agents.{cli}] in config.toml"
+    )
 
 
 def find(cli: str, session_id: str, env: Mapping[str, str]) -> Session | None:
-    """The session that a CLI started with `env` keeps under this id, or None while it has no log."""
+    """The session that a CLI started with `env` keeps under this id. None while it has no log."""
     return home(cli, env).find(session_id)
+
+
+def _candidates(cli: str, env: Mapping[str, str], configured: str | None) -> list[Path]:
+    store = store_of(cli)
+    given = [path for path in (configured, env.get(store.HOME_VARIABLE)) if path and path.strip()]
+    return [*map(Path, given), Path(user_home(env), store.HOME_FOLDER)]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -38,9 +38,9 @@ class Codec(Generic[Record]):
             except _UNREADABLE:
                 if line == PAUSE:
                     yield line, self._pause
-                elif _is_piece(line):
+                elif is_piece(line):
                     damage.oversized += 1
-                    last_piece = next((piece for piece in lines if not _is_piece(piece)), b"")
+                    last_piece = next((piece for piece in lines if not is_piece(piece)), b"")
                     yield from self._split(last_piece)[1]
                 elif line.strip():
                     yield from self._rescue(line, damage)
@@ -69,18 +69,40 @@ class Codec(Generic[Record]):
         return line, []
 
     def _mend(self, line: bytes) -> tuple[bytes, Record] | None:
-        """Decode by way of `json`, which unlike msgspec takes half a surrogate pair and a BOM."""
         with suppress(*_UNREADABLE):
-            text = json.dumps(json.loads(line.decode("utf-8-sig")), ensure_ascii=False)
-            line = valid_unicode(text).encode("utf-8")
+            line = _plain(line)
             return line, self._decode(line)
         return None
 
 
-def valid_unicode(text: str) -> str:
-    """Replace each lone surrogate, which could be neither printed nor stored."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def decode_whole(data: bytes | str, kind: Any = Any) -> Any:
+    """The value of a JSON text as `kind`, or None if it is not one."""
+    with suppress(*_UNREADABLE):
+        return msgspec.json.decode(data, type=kind)
+    with suppress(*_UNREADABLE):
+        data = data.encode("utf-8") if isinstance(data, str) else data
+        return msgspec.json.decode(_plain(data), type=kind)
+    return None
 
 
-def _is_piece(line: bytes) -> bool:
+def describe_call(arguments: Any, command_key: str) -> str:
+    """A tool call's text: its shell command, or else its arguments with strings unquoted."""
+    if type(arguments) is not dict:
+        return "" if arguments is None else as_text(arguments)
+    if type(command := arguments.get(command_key)) is str:
+        return command
+    return " ".join([f"{name}={as_text(value)}" for name, value in arguments.items()])
+
+
+def as_text(value: Any) -> str:
+    return value if type(value) is str else msgspec.json.encode(value).decode("utf-8")
+
+
+def _plain(data: bytes) -> bytes:
+    """The same JSON without what msgspec refuses: a byte-order mark, and lone surrogates."""
+    text = json.dumps(json.loads(data.decode("utf-8-sig")), ensure_ascii=False)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode("utf-8")
+
+
+def is_piece(line: bytes) -> bool:
     return len(line) >= MAX_RECORD_BYTES and not line.endswith(b"\n")

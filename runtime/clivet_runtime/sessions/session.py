@@ -1,11 +1,27 @@
 """One conversation, however many files hold it."""
 
-from collections.abc import Iterator
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from clivet_runtime.sessions.events import Damage, Event, Header
+from clivet_runtime.sessions import files
+from clivet_runtime.sessions.events import KINDS, Damage, Event, Header, Kind, LogError
+from clivet_runtime.sessions.files import Segment
+from clivet_runtime.sessions.follow import growing_lines
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
 from clivet_runtime.sessions.store import format_of, store_of
+
+DEFAULT_EVENTS = 20
+DEFAULT_WINDOW_BYTES = 1 << 20
+_HEAD_BYTES = 256 << 10
+_GLANCE_BYTES = 64 << 10
+_FOLLOW_SECONDS = 0.1
 
 
 @dataclass
@@ -15,6 +31,8 @@ class Transcript:
     events: list[Event] = field(default_factory=list)
     header: Header = field(default_factory=Header)
     damage: Damage = field(default_factory=Damage)
+    truncated: bool = False
+    """Whether the start of the log was left unread."""
 
     @property
     def turns(self) -> int:
@@ -30,18 +48,109 @@ class Transcript:
 
 @dataclass(frozen=True)
 class Session:
+    """Reading counts damage and never raises for it, so look at `Transcript.damage`."""
+
     cli: str
     id: str
     home: Path
     path: Path
-    """The file that the CLI appends to."""
+    """The file that the CLI was appending to when the session was found."""
 
     def read(self) -> Transcript:
-        """Every event so far. Damage is counted, never raised."""
+        """Every event so far."""
         transcript = Transcript()
-        parse = format_of(self.cli).parse
-        transcript.events += parse(self._lines(), transcript.header, transcript.damage)
+        transcript.events += self.stream(transcript)
         return transcript
+
+    def stream(self, summary: Transcript | None = None) -> Iterator[Event]:
+        """Every event so far, one at a time. Header and damage go into `summary`."""
+        summary = summary or Transcript()
+        summary.header = store_of(self.cli).header(self.path)
+        return self._parse(files.lines_of(self._segments(), summary.damage), summary)
+
+    def tail(
+        self,
+        limit: int = DEFAULT_EVENTS,
+        kinds: Collection[Kind] = KINDS,
+        window: int = DEFAULT_WINDOW_BYTES,
+    ) -> Transcript:
+        """The last events within `window` bytes of the end, at a cost that ignores the log's size.
+
+        Where one record fills much of the window, the window widens to see past it.
+        """
+        return self._tail(limit, kinds, window)[0]
+
+    def last_event(self) -> Event:
+        """The newest event, however much bookkeeping follows it."""
+        transcript = self.tail(1, window=_GLANCE_BYTES)
+        if not transcript.events:
+            transcript = self.tail(1)
+        events = transcript.events or deque(self.stream(transcript), 1)
+        if not events:
+            raise self.no_turn(transcript.damage)
+        return events[-1]
+
+    def no_turn(self, damage: Damage) -> LogError:
+        """The error for a log in which nothing was recognised: the format may have changed."""
+        detail = f"; it has {damage}" if str(damage) else ""
+        return LogError(f"no turn was recognised in {self.path}{detail}")
+
+    def follow(
+        self,
+        summary: Transcript | None = None,
+        limit: int = DEFAULT_EVENTS,
+        kinds: Collection[Kind] = KINDS,
+        window: int | None = DEFAULT_WINDOW_BYTES,
+        wait: Callable[[], object] = lambda: time.sleep(_FOLLOW_SECONDS),
+    ) -> Iterator[Event]:
+        """The last `limit` events (all, with no `window`), then each new one as it is written.
+
+        Calls `wait` whenever it has caught up, and goes on until that raises.
+        """
+        summary = summary or Transcript()
+        segments = self._segments()
+        parts = segments if window is None else self._tail(limit, kinds, window)[1]
+        start = self._summary(parts, segments)
+        summary.header, summary.truncated = start.header, start.truncated
+        skip = 0
+        if window is not None:
+            backlog = self._parse(files.lines_of(parts, start.damage), start)
+            skip = max(0, sum(event.kind in kinds for event in backlog) - limit)
+        locate = partial(store_of(self.cli).locate, self.home, self.id)
+        events = self._parse(growing_lines(parts, summary.damage, locate, wait), summary)
+        return islice((event for event in events if event.kind in kinds), skip, None)
+
+    def head(self) -> Transcript:
+        """The header as the log's start gives it, and the first event, usually the first prompt."""
+        transcript = Transcript(header=store_of(self.cli).header(self.path))
+        lines = files.head_of(self._segments()[0].path, _HEAD_BYTES)
+        if first := next(self._parse(lines, transcript), None):
+            transcript.events.append(first)
+        return transcript
+
+    def glance(self) -> Transcript:
+        """Like `head`, but with the model that the end of the log names, if it names one."""
+        segments = self._segments()
+        transcript = self.head()
+        if self.path.suffix != files.COMPRESSED:
+            parts, _ = files.window_of(segments[-1:], _GLANCE_BYTES)
+            deque(self._parse(files.lines_of(parts, Damage()), transcript), 0)
+        return transcript
+
+    def records(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Every readable record in full, bookkeeping included, with a name for its type."""
+        type_of = format_of(self.cli).type_of
+        for line in files.lines_of(self._segments(), Damage()):
+            if isinstance(record := decode_whole(line), dict):
+                yield type_of(record), record
+
+    def size(self) -> int:
+        """The bytes on disk of all the conversation's files."""
+        total = 0
+        for segment in self._segments():
+            with suppress(OSError):
+                total += segment.path.stat().st_size
+        return total
 
     def children(self) -> list["Session"]:
         """The CLI's own sub-agents of this session, oldest first."""
@@ -53,17 +162,51 @@ class Session:
         return store_of(self.cli).holders(self.home, self.id, self.path)
 
     def mark(self) -> str:
-        """A short text that stands for the log as it is now, for `has_turn_since`."""
-        return str(self.read().turns)
+        """A short text that stands for the present end of the log."""
+        return f"{files.length_of(self.path)} {Segment(self.path).name}"
+
+    def since(self, mark: str) -> Iterator[Event]:
+        """The events written after `mark`. Raises LogError if the log was rewritten since."""
+        offset, _, name = mark.partition(" ")
+        segments = self._segments()
+        for index, segment in enumerate(segments):
+            if segment.name == name and int(offset) <= (
+                segment.end or files.length_of(segment.path)
+            ):
+                parts = [segment._replace(start=int(offset)), *segments[index + 1 :]]
+                summary = self._summary(parts, segments)
+                return self._parse(files.lines_of(parts, summary.damage), summary)
+        raise LogError(f"the log of {self.cli} session {self.id} was rewritten")
 
     def has_turn_since(self, mark: str) -> bool:
-        """Whether a turn was added after `mark`. Moving or compressing the log adds none."""
-        return self.read().turns > int(mark)
+        """Whether a turn was added or taken back after `mark`. Moving or compressing is neither."""
+        try:
+            return any(event.kind in ("user", "notice") for event in self.since(mark))
+        except LogError:
+            return True
 
-    def shapes(self) -> dict[str, list[str]]:
-        """For each type of record in the log, the sorted names of its fields. Holds no values."""
-        return {}
+    def _segments(self) -> list[Segment]:
+        return store_of(self.cli).segments(self.home, self.path)
 
-    def _lines(self) -> Iterator[bytes]:
-        for segment in store_of(self.cli).segments(self.home, self.path):
-            yield from segment.path.read_bytes()[: segment.end].splitlines()
+    def _tail(
+        self, limit: int, kinds: Collection[Kind], window: int
+    ) -> tuple[Transcript, list[Segment]]:
+        segments = self._segments()
+        budget = window
+        while True:
+            parts, cut = files.window_of(segments, budget)
+            transcript = self._summary(parts, segments)
+            events = self._parse(files.lines_of(parts, transcript.damage), transcript)
+            transcript.events += deque((e for e in events if e.kind in kinds), limit)
+            if len(transcript.events) >= limit or cut < window // 2 or budget > MAX_RECORD_BYTES:
+                return transcript, parts
+            budget *= 2
+
+    def _summary(self, parts: list[Segment], segments: list[Segment]) -> Transcript:
+        """An empty transcript for `parts`, with what the unread start has to say."""
+        if parts == segments:
+            return Transcript(header=store_of(self.cli).header(self.path))
+        return Transcript(header=self.head().header, truncated=True)
+
+    def _parse(self, lines: Iterable[bytes], summary: Transcript) -> Iterator[Event]:
+        return format_of(self.cli).parse(lines, summary.header, summary.damage)
