@@ -128,7 +128,9 @@ class Codex(Pipe):
         )
 
     def steer(self, text):
-        self.thread("turn/steer", expectedTurnId=self.turn_id, input=[{"type": "text", "text": text}])
+        self.thread(
+            "turn/steer", expectedTurnId=self.turn_id, input=[{"type": "text", "text": text}]
+        )
 
     def interrupt(self):
         self.thread("turn/interrupt", turnId=self.turn_id)
@@ -159,9 +161,11 @@ class Grok(Pipe):
 
     def finish(self):
         self.until(
-            lambda m: (params := m.get("params", {})).get("sessionId") == self.id
-            and params.get("update", {}).get("sessionUpdate") == "turn_completed"
-            and not params.get("_meta", {}).get("isReplay")
+            lambda m: (
+                (params := m.get("params", {})).get("sessionId") == self.id
+                and params.get("update", {}).get("sessionUpdate") == "turn_completed"
+                and not params.get("_meta", {}).get("isReplay")
+            )
         )
 
     def steer(self, text):
@@ -174,7 +178,9 @@ class Grok(Pipe):
         self.call("session/set_model", sessionId=self.id, modelId=model)
 
     def rename(self, name):
-        self.call("_x.ai/session/rename", sessionId=self.id, title=name, cwd=str(self.lab.workspace))
+        self.call(
+            "_x.ai/session/rename", sessionId=self.id, title=name, cwd=str(self.lab.workspace)
+        )
 
     def compact(self):
         self.turn("/compact")

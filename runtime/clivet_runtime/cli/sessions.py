@@ -67,7 +67,9 @@ def run(args: argparse.Namespace) -> int:
 def _list(args: argparse.Namespace, settings: config.Config) -> int:
     """List sessions, newest first."""
     rows = _catalogue(args, settings).rows(" ".join(args.words), args.active_within, args.limit)
-    empty = "No session matches." if args.words or args.active_within is not None else "No sessions."
+    empty = (
+        "No session matches." if args.words or args.active_within is not None else "No sessions."
+    )
     show_each(args, msgspec.to_builtins(rows), display.rows(rows) if rows else empty)
     return 0
 
@@ -82,7 +84,7 @@ def _read(args: argparse.Namespace, settings: config.Config) -> int:
         session = _catalogue(args, settings).resolve(args.session)
     kinds, limit = args.kind or KINDS, args.limit or DEFAULT_EVENTS
     window = None if args.all else args.window or DEFAULT_WINDOW_BYTES
-    last = None if args.follow or not session.size() else session.last_event()
+    last = None if args.follow or not session.size() else session.ending().events[-1]
     summary = Transcript(header=session.head().header)
     events: Iterable[Event]
     if args.follow:

@@ -40,7 +40,9 @@ def goals(listed: list[Goal]) -> str:
                 goal.session,
                 goal.status,
                 span(time.time() - goal.updated),
-                " of ".join(f"{n:,}" for n in (goal.tokens_used, goal.token_budget) if n is not None),
+                " of ".join(
+                    f"{n:,}" for n in (goal.tokens_used, goal.token_budget) if n is not None
+                ),
                 goal.objective,
             ]
             for goal in listed

@@ -1,6 +1,7 @@
 """What every CLI's log is turned into."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -10,6 +11,7 @@ from clivet_runtime.errors import DispatchError
 Kind = Literal["user", "assistant", "tool_call", "tool_result", "notice", "turn_end"]
 Status = Literal["completed", "aborted", "failed"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+_LAST_STAMP = 2**44
 
 
 class LogError(DispatchError):
@@ -27,17 +29,28 @@ class Event(msgspec.Struct, gc=False):
     text: str
     turn: int = 0
     """From 1. A message taken mid-turn shares its turn's number. A tail counts from its window."""
-    time: str | None = None
+    stamp: str | int | None = None
+    """The time as the log gives it: ISO 8601, or milliseconds since 1970."""
     record: bytes = b"{}"
     """The log line that the event came from."""
     model: str | None = None
     effort: str | None = None
     tool: str | None = None
-    """The CLI's own name for the tool, on calls and results."""
+    """The CLI's own name for it, on calls and results. MCP tools are `mcp__SERVER__TOOL`."""
     call: str | None = None
     """The id that pairs a tool call with its result."""
     status: Status | None = None
-    """How a turn or a tool call ended."""
+    """How a turn or a tool call ended, where the log says."""
+
+    @property
+    def time(self) -> str | None:
+        """When it was logged, as ISO 8601 in UTC."""
+        if not isinstance(self.stamp, int):
+            return self.stamp
+        if not 0 <= self.stamp < _LAST_STAMP:
+            return None
+        moment = datetime.fromtimestamp(self.stamp / 1000, UTC)
+        return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
     @property
     def raw(self) -> dict[str, Any]:
@@ -48,7 +61,7 @@ class Event(msgspec.Struct, gc=False):
     def as_dict(self) -> dict[str, Any]:
         """The fields that are set, without the record."""
         fields = msgspec.structs.asdict(self)
-        del fields["record"]
+        fields |= {"record": None, "stamp": None, "time": self.time}
         return {name: value for name, value in fields.items() if value is not None}
 
 

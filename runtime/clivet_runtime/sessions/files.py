@@ -3,15 +3,20 @@
 import io
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from clivet_runtime.sessions.events import Damage
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
 
 COMPRESSED = ".zst"
 _BUFFER_BYTES = 64 << 10
+_SMALL_FILE_BYTES = 64 << 10
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+T = TypeVar("T")
 
 
 class Segment(NamedTuple):
@@ -68,6 +73,46 @@ def window_of(segments: list[Segment], budget: int) -> tuple[list[Segment], int]
         if budget <= 0:
             break
     return window, 0
+
+
+def last_bytes(path: str, count: int) -> bytes:
+    """The end of a file, or nothing if it cannot be read. A search calls this for every session."""
+    try:
+        descriptor = os.open(path, _READ_FLAGS)
+        try:
+            os.lseek(descriptor, max(0, os.lseek(descriptor, 0, os.SEEK_END) - count), os.SEEK_SET)
+            return os.read(descriptor, count)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+
+
+def read_json(path: str | Path, kind: type[T]) -> T | None:
+    """A small JSON file, or None if it is missing, half written or of another form."""
+    value: T | None = decode_whole(last_bytes(str(path), _SMALL_FILE_BYTES), kind)
+    return value
+
+
+def folders(parent: str | Path) -> list[str]:
+    with suppress(OSError), os.scandir(parent) as entries:
+        return [entry.path for entry in entries if entry.is_dir()]
+    return []
+
+
+def listing(folder: str, suffix: str | tuple[str, ...]) -> list[tuple[str, str, float | None]]:
+    """Name, path and time of last change of each file with the suffix. Folders have no time."""
+    found: list[tuple[str, str, float | None]] = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                if entry.is_dir():
+                    found.append((entry.name, entry.path, None))
+                elif entry.name.endswith(suffix):
+                    found.append((entry.name, entry.path, entry.stat().st_mtime))
+            except OSError:
+                continue  # It was moved or deleted meanwhile.
+    return found
 
 
 def _stored_size(segment: Segment) -> int:

@@ -89,11 +89,10 @@ def survey(
 
 
 def _observe(session: Session, goal: str | None, scheduled: bool) -> Signs:
-    last = session.last_event()
     # A parent that waits for a sub-agent writes nothing itself.
     written = 0.0
     for member in (session, *session.children()):
         with suppress(OSError):
             written = max(written, member.path.stat().st_mtime)
     quiet = max(0.0, time.time() - written)
-    return Signs(last.kind != "turn_end", quiet, session.holders(), goal, scheduled)
+    return Signs(session.ending().mid_turn, quiet, session.holders(), goal, scheduled)

@@ -21,7 +21,9 @@ TEXT = "This session seems to have stalled. Please carry on, or say what is in t
 _LOCK_SECONDS = 5
 
 
-def nudge(verdict: Verdict, idle_seconds: float, config: Config, env: Mapping[str, str]) -> str | None:
+def nudge(
+    verdict: Verdict, idle_seconds: float, config: Config, env: Mapping[str, str]
+) -> str | None:
     """Nudge the session if it is stalled, and say what was done.
 
     A session that no process holds is resumed here, so the call lasts as long as that turn.

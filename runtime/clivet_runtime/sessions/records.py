@@ -14,6 +14,7 @@ PAUSE = b""
 """Given in place of a line when the reader has caught up with the writer."""
 
 _MAX_SEAMS_TRIED = 8
+_MAX_UNKNOWN_TYPES = 50
 _UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 
 Record = TypeVar("Record", bound=msgspec.Struct)
@@ -85,7 +86,21 @@ def decode_whole(data: bytes | str, kind: Any = Any) -> Any:
     return None
 
 
-def describe_call(arguments: Any, command_key: str) -> str:
+def count_unknown(damage: Damage, name: str) -> None:
+    if name not in damage.unknown and len(damage.unknown) >= _MAX_UNKNOWN_TYPES:
+        name = "others"
+    name = name[:80] or "untyped"
+    damage.unknown[name] = damage.unknown.get(name, 0) + 1
+
+
+def field_path(record: Any, *keys: str) -> str:
+    """The text at `keys` in nested objects, or nothing."""
+    for key in keys:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record if isinstance(record, str) else ""
+
+
+def describe_call(arguments: Any, command_key: str | None) -> str:
     """A tool call's text: its shell command, or else its arguments with strings unquoted."""
     if type(arguments) is not dict:
         return "" if arguments is None else as_text(arguments)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +40,15 @@ class Transcript:
         return self.events[-1].turn if self.events else 0
 
     @property
+    def mid_turn(self) -> bool:
+        """Whether the last turn has no end: it is still going, or its process was killed."""
+        last_turn = takewhile(lambda event: event.turn == self.turns, reversed(self.events))
+        return self.turns > 0 and all(event.kind != "turn_end" for event in last_turn)
+
+    @property
     def settled(self) -> bool:
         """Whether the last turn has ended and no line is half written."""
-        ended = bool(self.events) and self.events[-1].kind == "turn_end"
-        return ended and not self.damage.unfinished
+        return self.turns > 0 and not self.mid_turn and not self.damage.unfinished
 
 
 @dataclass(frozen=True)
@@ -80,20 +85,19 @@ class Session:
         """
         return self._tail(limit, kinds, window)[0]
 
-    def last_event(self) -> Event:
-        """The newest event, however much bookkeeping follows it."""
-        transcript = self.tail(1, window=_GLANCE_BYTES)
-        if not transcript.events:
-            transcript = self.tail(1)
-        events = transcript.events or deque(self.stream(transcript), 1)
-        if not events:
-            raise self.no_turn(transcript.damage)
-        return events[-1]
+    def ending(self) -> Transcript:
+        """The last few events, however much bookkeeping follows them.
 
-    def no_turn(self, damage: Damage) -> LogError:
-        """The error for a log in which nothing was recognised: the format may have changed."""
-        detail = f"; it has {damage}" if str(damage) else ""
-        return LogError(f"no turn was recognised in {self.path}{detail}")
+        Raises LogError if the log holds no turn at all, which is how a new format would show.
+        """
+        transcript = self.tail()
+        if not transcript.turns and transcript.truncated:
+            transcript = Transcript(truncated=True)
+            transcript.events += deque(self.stream(transcript), DEFAULT_EVENTS)
+        if not transcript.turns:
+            detail = f"; it has {transcript.damage}" if str(transcript.damage) else ""
+            raise LogError(f"no turn was recognised in {self.path}{detail}")
+        return transcript
 
     def follow(
         self,
@@ -181,7 +185,9 @@ class Session:
     def has_turn_since(self, mark: str) -> bool:
         """Whether a turn was added or taken back after `mark`. Moving or compressing is neither."""
         try:
-            return any(event.kind in ("user", "notice") for event in self.since(mark))
+            return any(
+                event.turn and event.kind in ("user", "notice") for event in self.since(mark)
+            )
         except LogError:
             return True
 
