@@ -63,9 +63,9 @@ def _pattern(text: str) -> str:
 
 def _inside(text: str) -> str:
     path = PurePosixPath(text.replace("\\", "/"))
-    if not path.parts or path.is_absolute() or PureWindowsPath(text).drive or ".." in path.parts:
+    if not text or path.is_absolute() or PureWindowsPath(text).drive or ".." in path.parts:
         raise ValueError(f'"{text}" is outside the lab; use a relative path without ".."')
-    return str(path)
+    return "~/." if path.parts == ("~",) else str(path)
 
 
 def _seconds(value: Any) -> Any:

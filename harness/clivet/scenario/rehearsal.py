@@ -34,7 +34,7 @@ class Rehearsal:
         """What `breaks` and `known` can name. None stands for one that could not be built."""
         self.step_ids: set[str] = set()
         self._ids: set[str] = {LEFTOVERS}
-        self._log_checks: set[str] = set()
+        self._log_checks: dict[str, str | None] = {}
         self._gates: set[str] = set()
         self._gate_uses: list[tuple[Place, str]] = []
         self._tasks: set[str] = set()
@@ -140,6 +140,8 @@ class Rehearsal:
             if check.log and check.log.after:
                 what = "no earlier log check has the id"
                 self._refer((*place, "after"), check.log.after, self._log_checks, what)
+                if self._log_checks.get(check.log.after) not in (None, check.log.task):
+                    self.fault((*place, "after"), "after needs a check on the same task's log")
             if check.gate:
                 self._gate_uses.append(((*place, "name"), check.gate.name))
             if check.output:
@@ -147,7 +149,7 @@ class Rehearsal:
             if check.request:
                 self._scripted_only(place)
         if source.get("log") and source.get("id"):
-            self._log_checks.add(str(source.get("id")))
+            self._log_checks[str(source.get("id"))] = check.body.task if check else None
         return check
 
     def _rule(self, source: Source, context: Context) -> None:

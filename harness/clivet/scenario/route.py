@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, TypeVar
@@ -30,6 +31,17 @@ class Deadline:
     def left(self) -> float:
         return max(0.0, self._end - time.monotonic())
 
+    @contextmanager
+    def within(self, seconds: float | None) -> Iterator[None]:
+        """Bring the deadline forward for the length of a block."""
+        end, whole = self._end, self.seconds
+        if seconds is not None and seconds < self.left():
+            self._end, self.seconds = time.monotonic() + seconds, seconds
+        try:
+            yield
+        finally:
+            self._end, self.seconds = end, whole
+
     def until(self, look: Callable[[], T | None], what: str) -> T:
         """Return the first true value of `look`, for things that send no event, such as a log."""
         pause = 0.002
@@ -53,6 +65,7 @@ class Start:
     effort: str | None = None
     host: bool = False
     sandbox: bool = False
+    timeout: float | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,7 @@ class Route(ABC):
     """
 
     optional_steps: ClassVar[frozenset[str]] = frozenset()
-    """Which of approve, deny, switch, keys and restart it can do. Collection refuses the rest."""
+    """Which of approve, deny, switch, keys, restart and kill it can do."""
 
     def __init__(self, lab: Lab, deadline: Deadline) -> None:
         self.lab = lab
@@ -121,9 +134,9 @@ class Route(ABC):
         """Press keys given by name (`enter`, `esc`, `ctrl-c`, `up`); type anything else as is."""
         raise NotImplementedError
 
-    def restart(self) -> None:
-        """Stop the daemon and start a new one."""
-        raise NotImplementedError
+    def explain(self) -> list[str]:
+        """Lines to show under a failure, such as the last screen. Called before `close`."""
+        return []
 
 
 def route_class(via: str) -> type[Route]:

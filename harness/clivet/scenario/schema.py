@@ -58,6 +58,10 @@ class TextCheck(Part):
     lacks: Many[Text] = []
     matches: Pattern | None = None
 
+    @property
+    def looks_at_text(self) -> bool:
+        return bool(self.contains or self.lacks or self.matches)
+
 
 class LogCheck(TextCheck):
     """Events in the CLI's own log."""
@@ -98,7 +102,7 @@ class FileCheck(TextCheck):
 
     @model_validator(mode="after")
     def _can_hold(self) -> Self:
-        if self.exists is False and (self.contains or self.lacks or self.matches):
+        if self.exists is False and self.looks_at_text:
             raise ValueError("a file that does not exist has no text to check")
         return self
 
@@ -124,7 +128,7 @@ class OutputCheck(TextCheck):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if self.exit is None and not (self.contains or self.lacks or self.matches):
+        if self.exit is None and not self.looks_at_text:
             raise ValueError("an output check needs one of exit, contains, lacks, matches")
         return self
 
@@ -241,6 +245,7 @@ class RawTool(Part):
     name: Text
     arguments: Data = {}
     namespace: Text | None = None
+    flagged: bool = False
 
 
 class Trigger(ForClis):
@@ -255,7 +260,7 @@ class Trigger(ForClis):
 class Rule(Trigger, Choice):
     """One reply of the scripted model, and when it is given."""
 
-    kinds = ("say", "shell", "read", "write", "mcp", "subagent", "tool", "fail", "hold")
+    kinds = ("say", "shell", "read", "write", "mcp", "subagent", "tool", "fail", "hold", "allow")
 
     say: str | None = None
     shell: Text | None = None
@@ -267,11 +272,14 @@ class Rule(Trigger, Choice):
     tool: RawTool | None = None
     fail: Annotated[int, Field(ge=400, le=599)] | None = None
     hold: Name | None = None
+    allow: bool | None = None
 
     @model_validator(mode="after")
-    def _background_is_for_shells(self) -> Self:
+    def _fits_together(self) -> Self:
         if self.background and self.shell is None:
             raise ValueError("background goes with shell")
+        if self.allow is not None and self.request == "main":
+            raise ValueError("allow goes with request: reviewer or classifier")
         return self
 
 

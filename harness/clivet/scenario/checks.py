@@ -1,0 +1,205 @@
+"""Decides checks, from the CLIs' logs, the model's requests and what is on disk."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clivet.errors import CliError
+from clivet.scenario import wording
+from clivet.scenario.cast import Cast
+from clivet.scenario.schema import (
+    Check,
+    FileCheck,
+    GateCheck,
+    LogCheck,
+    OutputCheck,
+    RequestCheck,
+    TextCheck,
+)
+from clivet.scenario.trial import Finding
+from clivet_runtime.sessions import Event
+
+if TYPE_CHECKING:
+    from clivet.model import Request
+
+_EVENTS_KEPT = 3
+
+
+class Unreadable(CliError):
+    """The log cannot settle the check, one way or the other."""
+
+
+class Judge:
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self._lab = cast.lab
+        self._log_checks: dict[str, LogCheck] = {}
+        self._before: dict[Path, bytes] = {}
+
+    def remember_files(self) -> None:
+        """Note how the files stand before the first step, for `changed`."""
+        self._before = _fingerprints(self._lab.home) | _fingerprints(self._lab.workspace)
+
+    def introduce(self, check: Check) -> None:
+        """Let later checks name this one in `after`."""
+        if check.id and check.log:
+            self._log_checks[check.id] = check.log
+
+    def settle(self, check: Check) -> None:
+        """Wait until what the check looks at can no longer change."""
+        if task := getattr(check.body, "task", None):
+            self._cast.settle(task)
+        if check.output and (check.output.exit is not None or check.output.lacks):
+            self._cast.wait(check.output.of)
+
+    def decide(self, check: Check) -> Finding:
+        finding: Finding = getattr(self, f"_{check.kind}")(check.body)
+        return finding
+
+    def _log(self, check: LogCheck) -> Finding:
+        wanted = wording.wanted(check)
+        actor = self._cast.find(check.task)
+        log = self._cast.log(actor)
+        if log is None:
+            missing = f"{check.task} has no log" if actor else f"there is no {check.task}"
+            if check.count == 0:
+                raise Unreadable(f"{missing}, so nothing can be shown to be absent from it")
+            return Finding(False, wanted, missing)
+        transcript = log.read()
+        events = transcript.events
+        if not transcript.turns:
+            raise Unreadable(f"the log of {check.task} holds no turn that clivet can recognise")
+        matches = [events[index] for index in self._matches(check, events)]
+        if not transcript.damage.whole and (check.count is not None or not matches):
+            raise Unreadable(f"the log of {check.task} is damaged: {transcript.damage}")
+        nearest = matches or [event for event in events if event.kind == check.kind] or events
+        shown = tuple(map(wording.event, nearest[-_EVENTS_KEPT:]))
+        return _counted(check.count, len(matches), wanted, shown)
+
+    def _matches(self, check: LogCheck, events: Sequence[Event]) -> list[int]:
+        start = 0
+        if check.after:
+            earlier = self._matches(self._log_checks[check.after], events)
+            start = earlier[0] + 1 if earlier else len(events)
+        return [index for index in range(start, len(events)) if _fits(check, events[index])]
+
+    def _request(self, check: RequestCheck) -> Finding:
+        requests = [request for request in self._lab.model.requests if request.kind == "main"]
+        if task := check.task:
+            one_each = {request.session: request for request in requests}
+            own = {key for key, request in one_each.items() if self._cast.made(request, task)}
+            requests = [request for request in requests if request.session in own]
+        matches = [request for request in requests if _request_fits(check, request)]
+        shown = dict.fromkeys(map(wording.request, matches or requests))
+        return _counted(check.count, len(matches), wording.wanted(check), (*shown,)[-_EVENTS_KEPT:])
+
+    def _file(self, check: FileCheck) -> Finding:
+        path, wanted = self._lab.path(check.path), wording.wanted(check)
+        if check.changed is not None:
+            before = {file: mark for file, mark in self._before.items() if file.is_relative_to(path)}
+            differing = {file for file, _ in before.items() ^ _fingerprints(path).items()}
+            if bool(differing) != check.changed:
+                names = sorted(file.relative_to(path.parent).as_posix() for file in differing)
+                return Finding(False, wanted, f"changed: {', '.join(names) or 'nothing'}")
+        exists = path.is_symlink() or path.exists()
+        if check.exists is False:
+            return Finding(not exists, wanted, "it exists" if exists else "")
+        if not (check.exists or check.changed is None or check.looks_at_text):
+            return Finding(True, wanted)
+        if not exists:
+            return Finding(False, wanted, "the file does not exist")
+        if not check.looks_at_text:
+            return Finding(True, wanted)
+        if not path.is_file():
+            return Finding(False, wanted, "it is not a regular file")
+        text = path.read_text(encoding="utf-8", errors="replace")
+        passed = _text_fits(check, text)
+        return Finding(passed, wanted, "" if passed else f"it holds {wording.quoted(text)}")
+
+    def _gate(self, check: GateCheck) -> Finding:
+        gate = self._lab.gate(check.name)
+        waiting = gate.waiting
+        if gate.passed or waiting:
+            found = "it passed" if gate.passed else "it is waiting"
+        else:
+            found = "it ended at the gate" if gate.reached else "nothing came to the gate"
+        passed = gate.passed == check.passed if check.waiting is None else waiting == check.waiting
+        return Finding(passed, wording.wanted(check), found)
+
+    def _output(self, check: OutputCheck) -> Finding:
+        command = self._cast.commands[check.of]
+        code, text = command.exit, command.stdout + command.stderr
+        passed = check.exit in (None, code) and _text_fits(check, text)
+        state = "it is still running" if code is None else f"it exited {code}"
+        found = "" if passed else f"{state} and printed {wording.quoted(text, 600)}"
+        return Finding(passed, wording.wanted(check), found)
+
+
+def _counted(count: int | None, found: int, wanted: str, events: tuple[str, ...]) -> Finding:
+    passed = found > 0 if count is None else found == count
+    return Finding(passed, wanted, "" if passed else f"found {found or 'none'}", events)
+
+
+def _text_fits(check: TextCheck, text: str) -> bool:
+    return (
+        all(part in text for part in check.contains)
+        and not any(part in text for part in check.lacks)
+        and (check.matches is None or re.search(check.matches, text) is not None)
+    )
+
+
+def _same(check: object, actual: object, names: Iterable[str]) -> bool:
+    return all(getattr(check, name) in (None, getattr(actual, name)) for name in names)
+
+
+def _fits(check: LogCheck, event: Event) -> bool:
+    return (
+        _same(check, event, ("kind", "status", "model", "effort", "turn"))
+        and (check.tool is None or _offers([event.tool or ""], check.tool))
+        and _text_fits(check, event.text)
+        and (not check.raw or _holds(check.raw, event.raw))
+    )
+
+
+def _request_fits(check: RequestCheck, request: Request) -> bool:
+    return (
+        _same(check, request, ("model", "effort"))
+        and all(_offers(request.tools, tool) for tool in check.tools.has)
+        and not any(_offers(request.tools, tool) for tool in check.tools.lacks)
+        and (not check.looks_at_text or _text_fits(check, request.text))
+    )
+
+
+def _offers(tools: Iterable[str], name: str) -> bool:
+    """Each CLI puts its own prefix on an MCP tool, so the prefix may be left out."""
+    return any(tool == name or tool.endswith((f"__{name}", f".{name}")) for tool in tools)
+
+
+def _holds(wanted: Any, actual: Any) -> bool:
+    """Whether `actual` has all that `wanted` lists. In a list, any item will do."""
+    if isinstance(wanted, list):
+        return isinstance(actual, list) and all(_holds(item, actual) for item in wanted)
+    if isinstance(actual, list):
+        return any(_holds(wanted, item) for item in actual)
+    if not isinstance(wanted, dict):
+        return bool(wanted == actual) and isinstance(wanted, bool) == isinstance(actual, bool)
+    return isinstance(actual, dict) and all(_has_field(k, v, actual) for k, v in wanted.items())
+
+
+def _has_field(key: str, wanted: Any, record: dict[str, Any]) -> bool:
+    if key in record:
+        return _holds(wanted, record[key])
+    first, dot, rest = key.partition(".")
+    return bool(dot) and first in record and _holds({rest: wanted}, record[first])
+
+
+def _fingerprints(top: Path) -> dict[Path, bytes]:
+    paths = [top, *top.rglob("*")] if top.is_dir() else [top] if top.exists() else []
+    return {
+        path: hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
+        for path in paths
+    }

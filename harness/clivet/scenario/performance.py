@@ -1,0 +1,225 @@
+"""Runs one script in one lab: its steps, then its checks."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from clivet.errors import ClivetError
+from clivet.scenario import staging, wording
+from clivet.scenario.cast import Cast
+from clivet.scenario.checks import Judge, Unreadable
+from clivet.scenario.claim import LEFTOVERS
+from clivet.scenario.command import Command
+from clivet.scenario.gatekeeper import Gatekeeper
+from clivet.scenario.route import Deadline, Start
+from clivet.scenario.schema import Check, Step
+from clivet.scenario.script import Script, Source, Values
+from clivet.scenario.trial import Decided, Finding, Trial
+from clivet_runtime.errors import DispatchError
+
+if TYPE_CHECKING:
+    from clivet.lab import Lab
+
+# A control that breaks a wait would use up the whole time limit, so it gets a multiple of the
+# time that the step took without the control.
+_PATIENCE_FACTOR = 10
+_LEAST_PATIENCE_SECS = 3.0
+
+
+class TaskView:
+    """`tasks.NAME` in a template. Each value is waited for."""
+
+    def __init__(self, cast: Cast, name: str) -> None:
+        self._cast, self._name = cast, name
+
+    @property
+    def id(self) -> str:
+        return self._cast.await_actor(self._name).task.id
+
+    @property
+    def session(self) -> str:
+        return self._cast.deadline.until(
+            lambda: self._cast.await_actor(self._name).task.session, f"the session of {self._name}"
+        )
+
+    @property
+    def request(self) -> str:
+        return self._cast.dispatch.request(self.id)
+
+
+class Performance:
+    def __init__(self, script: Script, lab: Lab, deadline: Deadline, via: str, trial: Trial) -> None:
+        self._script, self._lab, self._deadline, self._trial = script, lab, deadline, trial
+        self._cast = cast = Cast(lab, deadline, via)
+        self._judge = Judge(cast)
+        self._rules: list[staging.ScriptedRule] = []
+        self._gates = Gatekeeper(cast, self._rules)
+        self._values = Values(
+            tokens={name: f"tok-{secrets.token_hex(6)}" for name in script.header.tokens},
+            models=lab.models(script.cli),
+            gate=lambda name: lab.gate(name).command,
+            task=lambda name: TaskView(cast, name),
+            output=lambda name: cast.commands[name].stdout.strip(),
+        )
+        self._context = script.context(self._values)
+        self._last_task: str | None = None
+
+    def run(self) -> None:
+        trial, whole = self._trial, False
+        try:
+            with trial.guarded():
+                self._prepare()
+                for source in self._script.steps:
+                    self._step(source)
+                self._final_checks()
+                whole = True
+            if trial.error or (trial.failed and not trial.bit):
+                self._explain()
+        finally:
+            with trial.guarded():
+                self._cast.close()
+        if whole and not trial.error:
+            with trial.guarded():
+                left = self._lab.leftovers()
+                found = f"still running: {'; '.join(left)}" if left else ""
+                trial.record(Finding(not left, "wanted no process left", found, id=LEFTOVERS))
+
+    def _prepare(self) -> None:
+        script, lab = self._script, self._lab
+        files = staging.furnish(lab, script, self._context)
+        self._gates.prompts += [text for text in files if "Please run" in text]
+        if lab.live is None and script.rules:
+            context = script.context(self._values, for_model=True)
+            self._rules += [staging.ScriptedRule(r, context, self._cast) for r in script.rules]
+            lab.model.rules = [scripted.rule for scripted in self._rules]
+        if "'changed'" in str(script.document.data):
+            self._judge.remember_files()
+        lab.start_daemon()
+
+    def _step(self, source: Source) -> None:
+        trial = self._trial
+        trial.line = self._line(source)
+        step = self._script.step(source, self._context)
+        trial.steps.append(wording.step(step))
+        self._last_task = step.spawn.name if step.spawn else step.task or self._last_task
+        limit = step.timeout
+        if trial.control and trial.baseline and trial.control.breaks == step.id:
+            usual = trial.baseline.seconds.get(trial.control.breaks, self._deadline.seconds)
+            limit = min(limit or float("inf"), max(_LEAST_PATIENCE_SECS, _PATIENCE_FACTOR * usual))
+        began, found = time.monotonic(), ""
+        try:
+            with self._deadline.within(limit):
+                self._act(step, source)
+        except TimeoutError as error:
+            if not step.is_check:
+                raise
+            found = f"gave up waiting for {error}"
+        if step.id and step.is_check:
+            trial.seconds[step.id] = time.monotonic() - began
+            wanted = "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
+            trial.record(Finding(not found, wanted, found, id=step.id, line=self._line(source)))
+            if found:
+                raise Decided  # What follows was written for a run in which this step finished.
+
+    def _act(self, step: Step, source: Source) -> None:
+        cast, body = self._cast, step.body
+        if step.kind in ("cancel", "restart", "kill", "keys", "run"):
+            self._gates.interrupted()
+        match step.kind:
+            case "spawn":
+                self._gates.prompts.append(body.prompt)
+                fields = body.model_dump(exclude={"agent", "role"})
+                cli, sandbox = body.agent or self._script.cli, self._script.header.sandbox
+                cast.spawn(Start(**fields, cli=cli, host=body.role == "host", sandbox=sandbox))
+            case "wait":
+                cast.wait(body)
+            case "reach":
+                self._gates.reach(body)
+            case "release":
+                self._gates.release(body)
+            case "restart":
+                cast.dispatch.restart()
+            case "kill":
+                cast.dispatch.kill()
+            case "run":
+                self._gates.prompts += [word for word in body.argv if "Please run" in word]
+                cast.commands[body.name] = Command(body, self._lab)
+                if not body.background:
+                    cast.wait(body.name)
+            case "expect":
+                self._expect(body, self._script.mine(source.items("expect")))
+            case "cancel" if body in cast.commands:
+                cast.commands[body].stop()
+            case _:
+                self._act_on_task(step)
+
+    def _act_on_task(self, step: Step) -> None:
+        assert step.task
+        route, name = self._cast.driven(step.task)
+        if step.send:
+            self._gates.prompts.append(step.send.text)
+            route.send(name, step.send.text, step.send.tier)
+        elif step.cancel:
+            route.cancel(name)
+        elif step.switch:
+            route.switch(name, step.switch.model)
+        elif step.keys:
+            route.keys(name, step.keys.press)
+        else:
+            route.decide(name, step.deny is None, step.deny.reason if step.deny else None)
+
+    def _expect(self, checks: list[Check], sources: list[Source]) -> None:
+        findings: list[Finding] = []
+        unreadable: Unreadable | None = None
+
+        def all_hold() -> bool:
+            nonlocal findings, unreadable
+            try:
+                findings, unreadable = list(map(self._decide, checks, sources)), None
+            except Unreadable as error:  # A log that is being written can be so for a moment.
+                unreadable = error
+            return not unreadable and all(finding.passed for finding in findings)
+
+        for check in checks:
+            self._judge.introduce(check)
+        with suppress(TimeoutError):
+            self._deadline.until(all_hold, "")
+        if unreadable:
+            raise unreadable
+        for finding in findings:
+            if finding.passed or finding.given:
+                self._trial.record(finding)
+        if false := [str(finding) for finding in findings if not finding.passed]:
+            raise TimeoutError(f"checks to hold: {'; '.join(false)}")
+
+    def _final_checks(self) -> None:
+        control = self._trial.control
+        for source in self._script.expect:
+            self._trial.line = self._line(source)
+            check = source.build(Check, self._context)
+            self._judge.introduce(check)
+            if control is None or check.given or check.id == control.breaks:
+                self._judge.settle(check)
+                self._trial.record(self._decide(check, source))
+
+    def _decide(self, check: Check, source: Source) -> Finding:
+        # The numbers are those of the entry, and of its step if it has one.
+        numbers = ".".join(str(part + 1) for part in source.place if isinstance(part, int))
+        name = check.id or f"{check.kind}-{numbers or 1}"
+        finding = self._judge.decide(check)
+        return replace(finding, id=name, given=check.given, line=self._line(source))
+
+    def _explain(self) -> None:
+        notes = self._trial.notes
+        with suppress(ClivetError, DispatchError):
+            log = self._cast.log(self._cast.find(self._last_task)) if self._last_task else None
+            if events := log.read().events[-3:] if log else []:
+                notes.append(f"last log events: {' · '.join(map(wording.event, events))}")
+        notes += [line for route in self._cast.routes for line in route.explain()]
+
+    def _line(self, source: Source) -> int:
+        return self._script.document.position(source.place)[0]

@@ -1,0 +1,107 @@
+"""Puts a scenario's files, MCP servers and model rules into its lab."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clivet import model
+from clivet.clis.base import McpServer
+from clivet.scenario import copies, schema
+from clivet.scenario.cast import Cast
+from clivet.scenario.document import typed
+from clivet.scenario.script import Script, Source, trigger_of
+from clivet.scenario.templates import Context
+
+if TYPE_CHECKING:
+    from clivet.lab import Lab
+
+_HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint"}
+
+
+def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
+    """Returns the text of the inline files, which may hold prompts."""
+    texts = []
+    for entry in script.fixtures:
+        fixtures = entry.build(context)
+        lab.env |= fixtures.env
+        in_home = {f"~/{path.removeprefix('~/')}": item for path, item in fixtures.home.items()}
+        for path, content in (fixtures.files | in_home).items():
+            _place(lab, path, content, script.document.path)
+            texts += [content] if isinstance(content, str) else []
+        for name, server in fixtures.mcp.items():
+            lab.add_mcp(name, _mcp_server(lab, name, server))
+    lab.trust_hooks()
+    return texts
+
+
+def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
+    if source := copies.origin(content, scenario):
+        for name, file in copies.members(source):
+            shutil.copymode(file, written := lab.write(f"{path}/{name}", file.read_bytes()))
+            written.chmod(written.stat().st_mode | 0o200)
+    else:
+        lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))
+
+
+def _mcp_server(lab: Lab, name: str, server: schema.McpServer) -> McpServer:
+    if server.command:
+        program, *arguments = server.command
+        found = str(lab.path(program)) if "/" in program else program
+        return McpServer(found, arguments, server.env)
+    tools = [
+        {
+            "name": tool,
+            "annotations": {
+                _HINTS[hint]: value for hint, value in hints.model_dump(exclude_none=True).items()
+            },
+        }
+        for tool, hints in (server.tools or {}).items()
+    ]
+    return lab.mcp_stub(name, tools)
+
+
+class ScriptedRule:
+    """A rule of the file as the model server takes it, and the replies that it has given."""
+
+    def __init__(self, source: Source, context: Context, cast: Cast) -> None:
+        self.given: list[schema.Rule] = []
+        self._source, self._context, self._cast = source, context, cast
+        trigger = trigger_of(source, context)
+        self._task = trigger.task
+        self.rule = model.Rule(
+            self._reply, trigger.when, trigger.recall, trigger.request, self._applies
+        )
+
+    def _applies(self, request: model.Request) -> bool:
+        if self._task is None:
+            return True
+        self._cast.await_session(self._task.partition("/")[0])
+        return self._cast.made(request, self._task)
+
+    def _reply(self, groups: Mapping[str, str]) -> model.Reply:
+        rule = self._source.build(schema.Rule, {**self._context, **groups})
+        self.given.append(rule)
+        body = rule.body
+        match rule.kind:
+            case "shell":
+                return model.Shell(body, rule.background)
+            case "say" | "read" | "fail" | "hold" | "allow":
+                return _REPLIES[rule.kind](body)
+            case kind:
+                return _REPLIES[kind](**dict(body))
+
+
+_REPLIES: dict[str, type[Any]] = {
+    "say": model.Say,
+    "read": model.Read,
+    "fail": model.Fail,
+    "hold": model.Hold,
+    "allow": model.Verdict,
+    "write": model.Write,
+    "mcp": model.Mcp,
+    "subagent": model.Subagent,
+    "tool": model.Tool,
+}
