@@ -55,6 +55,11 @@ class Console:
         """Seconds since the last output."""
         return time.monotonic() - self._last_output
 
+    @property
+    def answered(self) -> bool:
+        """Whether there has been output since the last input."""
+        return self._recording[-1][1] == "o"
+
     def write(self, text: str, timeout: float = 30) -> None:
         with self._typing:
             self._record("i", text)

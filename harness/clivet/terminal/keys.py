@@ -29,7 +29,7 @@ _UNTYPABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Stroke(NamedTuple):
-    """One write, and the seconds to pause after it."""
+    """One write, and the seconds to pause once it has been echoed."""
 
     text: str
     pause: float = 0

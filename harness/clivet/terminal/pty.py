@@ -83,7 +83,7 @@ else:
                     left = left[os.write(self._child.child_fd, left) :]
 
         def kill(self) -> None:
-            """Call this only while `read` has not reported the end, so that the id is still ours."""
+            """Only until `read` has reported the end is the id still ours to kill."""
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
 

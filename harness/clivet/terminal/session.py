@@ -191,7 +191,10 @@ class Terminal:
     def type(self, strokes: Iterable[keys.Stroke]) -> None:
         for stroke in strokes:
             self.console.write(stroke.text, self.deadline.left())
-            time.sleep(stroke.pause)
+            if stroke.pause:
+                # On a busy machine, strokes that wait to be read would arrive as one.
+                self._within(REPEAT_SECS, lambda: self.console.answered, "the echo")
+                time.sleep(stroke.pause)
 
     def screen(self) -> str:
         return self.console.screen()

@@ -36,7 +36,7 @@ class Submission:
             return []
         mine, theirs, found = self.text, self.logged[0], []
         for habit, apply in _HABITS.items():
-            if apply(mine) != mine and apply(theirs) == theirs:
+            if mine not in theirs and apply(mine) != mine and apply(theirs) == theirs:
                 found.append(habit)
                 mine = apply(mine)
         if mine != theirs:

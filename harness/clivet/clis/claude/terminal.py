@@ -33,7 +33,8 @@ class ClaudeInterface(Interface):
             text += " "
         if Version(version) < _TAKES_QUICK_PASTES:
             # Enter would be taken for part of a paste if it came at once (paste-swallows-enter).
-            return [*keys.paced(text), keys.Stroke("", 0.3)]
+            *first, last = keys.paced(text)
+            return [*first, last._replace(pause=0.3)]
         # A larger paste reaches the model inside tags (paste-verbatim).
         pieces = _SMALL_PASTE.findall(keys.unix_lines(text))
         return [keys.Stroke("".join(map(keys.paste, pieces)))]

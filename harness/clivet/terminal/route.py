@@ -1,0 +1,71 @@
+"""A scenario's steps, carried out in each CLI's interactive interface."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clivet.errors import UsageError
+from clivet.scenario.route import Deadline, Route, Start, Task
+
+if TYPE_CHECKING:
+    from clivet.lab import Lab
+    from clivet.terminal.session import Terminal
+
+
+class TerminalRoute(Route):
+    optional_steps = frozenset({"switch", "keys"})
+
+    def __init__(self, lab: Lab, deadline: Deadline) -> None:
+        super().__init__(lab, deadline)
+        self._terminals: dict[str, Terminal] = {}
+
+    def spawn(self, start: Start) -> None:
+        from clivet.terminal.session import Terminal
+
+        terminal = self._terminals[start.name] = Terminal(
+            self.lab,
+            start.cli,
+            self.deadline,
+            tier=start.tier,
+            model=start.model,
+            effort=start.effort,
+            sandbox=start.sandbox,
+        )
+        terminal.open().submit(start.prompt)
+
+    def send(self, name: str, text: str, tier: str | None) -> None:
+        if tier is not None:
+            raise UsageError("a session in a terminal keeps the tier that it started with")
+        self._terminal(name).open().submit(text)
+
+    def wait(self, name: str) -> None:
+        self._terminal(name).settle()
+
+    def cancel(self, name: str) -> None:
+        self._terminal(name).cancel()
+
+    def switch(self, name: str, model: str) -> None:
+        self._terminal(name).switch(model)
+
+    def keys(self, name: str, keys: list[str]) -> None:
+        self._terminal(name).press(*keys)
+
+    def registered(self, command: str) -> bool:
+        return any(terminal.registered(command) for terminal in self._terminals.values())
+
+    def task(self, name: str) -> Task:
+        terminal = self._terminals[name]
+        terminal.log.session()
+        return Task(name, terminal.cli, terminal.log.id, log_env=terminal.launcher.log_env)
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for terminal in self._terminals.values():
+                stack.callback(terminal.close)
+
+    def _terminal(self, name: str) -> Terminal:
+        terminal = self._terminals[name]
+        terminal.deadline = self.deadline  # A step may have a time limit of its own.
+        return terminal

@@ -1,0 +1,17 @@
+claim: Esc cancels the turn that is running in the terminal.
+via: terminal
+
+steps:
+  - spawn: {name: main, tier: full, prompt: "Please run `{{ gate('work') }}`."}
+  - reach: work
+  - id: press
+    keys: {to: main, press: esc}
+  - id: aborted
+    timeout: 4
+    expect: {log: {task: main, kind: turn_end, status: aborted}}
+
+controls:
+  - {without: press, breaks: aborted}
+
+known:
+  - {cli: grok, versions: ">1.0.5", fails: aborted, why: Only Ctrl+C cancels a turn.}

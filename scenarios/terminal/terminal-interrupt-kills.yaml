@@ -1,0 +1,24 @@
+claim: The terminal's interrupt key ends the command that the turn was running.
+via: terminal
+vars:
+  key: {claude: esc, codex: esc, grok: ctrl-c}
+
+steps:
+  - spawn: {name: main, tier: full, prompt: "Please run `{{ gate('work') }} && touch late.txt`."}
+  - reach: work
+  - id: press
+    keys: {to: main, press: "{{ key }}"}
+  - id: abort
+    expect: {log: {task: main, kind: turn_end, status: aborted}}
+  - release: work
+  - wait: main
+
+expect:
+  - id: ended
+    gate: {name: work, passed: false}
+
+controls:
+  - {without: [press, abort], breaks: ended}
+
+known:
+  - {cli: codex, fails: ended, why: "The command lives on as a background terminal until /stop."}
