@@ -11,7 +11,7 @@ class Ancestor(NamedTuple):
     name: str
     """The program's file name in lower case, without `.exe`. Linux keeps 15 characters."""
     argv: tuple[str, ...]
-    """Empty if it cannot be read."""
+    """Empty if it cannot be read, as `name` then is except on Linux."""
 
 
 if sys.platform == "linux":
@@ -42,8 +42,8 @@ else:
 
         try:
             for process in psutil.Process(pid).parents():
-                name = process.as_dict(["name", "cmdline"], ad_value="")
-                program = os.path.normcase(name["name"]).lower().removesuffix(".exe")
-                yield Ancestor(process.pid, program, tuple(name["cmdline"]))
+                argv = tuple(process.as_dict(["cmdline"])["cmdline"] or ())
+                name = os.path.basename(argv[0]) if argv else ""
+                yield Ancestor(process.pid, name.lower().removesuffix(".exe"), argv)
         except psutil.Error:
             return

@@ -31,7 +31,6 @@ def ready(log: str | os.PathLike[str] = os.devnull) -> None:
     if sys.platform == "win32":
         with contextlib.suppress(OSError):  # whoever started us may have given up
             os.write(1, READY)
-    fd = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-    os.dup2(fd, 1)
-    os.dup2(fd, 2)
-    os.close(fd)
+    with open(log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)

@@ -12,15 +12,24 @@ _RETRY_SECS = 0.005
 if sys.platform == "win32":
     import msvcrt
 
+    import pywintypes
+    import win32file
+
+    _EXCLUSIVE_OR_FAIL = 0x3  # LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY
+    _ERROR_LOCK_VIOLATION = 33
+
     def _try_lock(fd: int) -> bool:
         try:
-            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
+            handle = msvcrt.get_osfhandle(fd)
+            win32file.LockFileEx(handle, _EXCLUSIVE_OR_FAIL, 1, 0, pywintypes.OVERLAPPED())
+        except pywintypes.error as error:
+            if error.winerror == _ERROR_LOCK_VIOLATION:
+                return False
+            raise OSError(0, error.strerror, None, error.winerror) from None
         return True
 
     def _unlock(fd: int) -> None:
-        msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
+        win32file.UnlockFileEx(msvcrt.get_osfhandle(fd), 1, 0, pywintypes.OVERLAPPED())
 
 else:
     import fcntl

@@ -4,6 +4,7 @@ A tree is a program and everything that it starts, whatever they do to get away.
 program exits, when it is stopped, or when this process dies, even by SIGKILL.
 """
 
+import errno
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -32,6 +33,10 @@ async def start(
     `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept.
     """
     words, cwd = [os.fspath(word) for word in argv], os.path.abspath(cwd)
+    if "\0" in "".join([*words, cwd, *env, *env.values()]):
+        raise OSError(errno.EINVAL, "a null byte in the command or its environment", words[0])
+    # No system can pass these on, though each can hand them to us.
+    env = {name: value for name, value in env.items() if name and "=" not in name}
     if os.path.dirname(words[0]):
         words[0] = os.path.join(cwd, words[0])
     return await _native.start(words, cwd, env, os.fspath(records) if records else None, limit)

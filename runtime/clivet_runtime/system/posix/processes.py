@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import errno
 import marshal
 import os
 import signal
@@ -130,8 +129,6 @@ def _abort(transport: asyncio.WriteTransport) -> None:
 
 
 def _orders(argv: list[str], cwd: str, env: Mapping[str, str]) -> bytes:
-    if "\0" in "".join([*argv, cwd, *env, *env.values()]) or any("=" in n or not n for n in env):
-        raise OSError(errno.EINVAL, "a null byte or a bad variable name in the command", argv[0])
     words = [os.fsencode(word) for word in (*command(argv[0], env), *argv[1:])]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
     return marshal.dumps((words, os.fsencode(cwd), variables, GRACE_SECS))
