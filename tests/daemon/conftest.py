@@ -1,6 +1,7 @@
 import pytest
 
 from tests.daemon.rig import Rig
+from tests.daemon.world import World
 
 
 @pytest.fixture
@@ -10,3 +11,10 @@ def rig(tmp_path):
     rig.kill()
     rig.client().daemon_stop(force=True)
     assert "Traceback" not in rig.log()
+
+
+@pytest.fixture
+def world():
+    world = World()
+    yield world
+    world.store.close()

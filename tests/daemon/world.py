@@ -1,0 +1,108 @@
+"""The task logic on a store in memory, with the test playing every agent."""
+
+import itertools
+
+from clivet_runtime.agents import signals
+from clivet_runtime.daemon import cleanup, database
+from clivet_runtime.daemon.core import Core
+from clivet_runtime.daemon.ledger import Ledger
+from clivet_runtime.daemon.store import Store
+from clivet_runtime.daemon.tasks import Order
+from clivet_runtime.identity import Caller
+
+PERSON = Caller()
+HOST = Caller(None, "claude", "s1")
+OTHER_HOST = Caller(None, "grok", "s2")
+
+
+class World:
+    """It is also the logic's `Files` and `Processes`."""
+
+    def __init__(self, concurrency=50):
+        self.store = Store(database.open_writable(":memory:"))
+        self.files, self.unlanded = {}, set()
+        self.turns, self.decisions = {}, []
+        self.full = False
+        self.clock = itertools.count(1_000_000)
+        ledger = Ledger(self.store, self, lambda: next(self.clock), lambda *_: None)
+        self.core = Core(ledger, self, concurrency)
+        self.tasks, self.delivery = self.core.tasks, self.core.delivery
+        self.approvals, self.conversation = self.core.approvals, self.core.conversation
+
+    def write(self, task, name, text):
+        if self.full:
+            raise OSError("No space left on device")
+        self.files[f"{task}/{name}"] = text
+        return f"{task}/{name}"
+
+    def has_unlanded_changes(self, task):
+        return task in self.unlanded
+
+    def remove(self, task):
+        self.files = {path: text for path, text in self.files.items() if task not in path}
+
+    def wake(self, task):
+        if not self.alive(task):
+            self.turns[task] = self.core.turns(task)
+
+    def stop(self, task):
+        if task in self.turns:
+            self.turns[task].over = True
+
+    def alive(self, task):
+        return task in self.turns and not self.turns[task].over
+
+    def decide(self, task, native, allow, reason):
+        self.decisions.append((task, native, allow, reason))
+
+    def task(self, id):
+        return self.store.task(id)
+
+    def spawn(self, caller=HOST, tier="work", text="do it", **options):
+        """A task in its first turn."""
+        id = self.tasks.spawn(caller, Order("codex", text, tier, "/project", **options)).id
+        self.signal(id, signals.SessionOpened(f"session-of-{id}"))
+        self.read(id)
+        return id
+
+    def done(self, caller=HOST, tier="work", result="done", **options):
+        id = self.spawn(caller, tier, **options)
+        self.finish(id, result)
+        return id
+
+    def signal(self, id, *each):
+        for signal in each:
+            self.turns[id].receive(signal)
+
+    def read(self, id):
+        """The agent reads what waits for it, in a new turn if it has none."""
+        if message := self.turns[id].next_message():
+            if not self.turns[id].in_turn:
+                self.signal(id, signals.TurnStarted())
+            self.signal(id, signals.MessageRead(message.id))
+            return message.text
+        return None
+
+    def finish(self, id, text="done", status="completed"):
+        self.signal(id, signals.TurnEnded(status, text, "m1", "low"), signals.Idle())
+
+    def need(self, id, detail="rm -rf build"):
+        self.signal(id, signals.ApprovalAsked(f"native-{next(self.clock)}", "shell", detail))
+        return self.store.open_requests(id)[-1]
+
+    def inbox(self, caller=HOST, *tasks):
+        offer = self.delivery.offer(str(caller), tasks)
+        self.delivery.commit(str(caller), offer.seqs, "inbox")
+        return offer
+
+    def kinds(self, caller=HOST, *tasks):
+        return [item["kind"] for item in self.inbox(caller, *tasks).items]
+
+    def news(self, caller=HOST):
+        return [news["kind"] for news in self.delivery.news(str(caller))]
+
+    def logged(self, id, kind):
+        return [event.data for event in self.store.events(id) if event.kind == kind]
+
+    def gc(self, days=0):
+        return cleanup.collect(self.core.ledger, self, days)
