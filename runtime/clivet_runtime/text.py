@@ -33,10 +33,13 @@ def cut_bytes(line: str, limit: int) -> str:
     return line if len(data) <= limit else data[: limit - 3].decode("utf-8", "ignore") + "…"
 
 
+def inert(text: str) -> str:
+    """Printable text that closes none of the tags that dispatch puts around it."""
+    return re.sub(r"(?i)<(?=\s*/\s*(?:result|question|note|request))", "&lt;", printable(text))
+
+
 def quoted(tag: str, text: str) -> str:
-    """An agent's text inside a tag that the text itself cannot close."""
-    safe = re.sub(r"(?i)<(?=\s*/\s*(?:result|question|note|request))", "&lt;", printable(text))
-    return f"<{tag}>\n{safe}\n</{tag}>"
+    return f"<{tag}>\n{inert(text)}\n</{tag}>"
 
 
 def tokens(text: str) -> int:

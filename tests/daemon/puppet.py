@@ -41,10 +41,12 @@ def obey(text):
             stays_open = True
             emit("ApprovalAsked", "native-1", "shell", rest)
         elif order == "fail":
-            return end(rest, "failed")
+            end(rest, "failed")
+            return
         elif order == "linger":
             emit("Background", ["a long job"])
-            return end(answer, idle=False)
+            end(answer, idle=False)
+            return
         elif order == "exit":
             print("the last words", file=sys.stderr, flush=True)
             sys.exit(int(rest))

@@ -1,6 +1,6 @@
 """How much one reply holds, and in what order."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from clivet_runtime import text
 from clivet_runtime.replies import Item
@@ -14,15 +14,26 @@ _FAILURES = ("failed", "stalled", "interrupted", "cancelled")
 
 
 def end_of(result: str) -> str:
-    return text.tail(result, RESULT_TOKENS)
+    return _fitted(lambda tokens: text.tail(result, tokens), RESULT_TOKENS)
 
 
 def both_ends(message: str) -> str:
-    if text.tokens(message) <= MESSAGE_TOKENS:
-        return message
-    half = MESSAGE_TOKENS // 2 - 10
-    start, end = text.head(message, half), text.tail(message, half)
-    return f"{start}\n[… {len(message) - len(start) - len(end):,} characters left out …]\n{end}"
+    def cut(tokens: int) -> str:
+        if text.tokens(message) <= tokens:
+            return message
+        start, end = text.head(message, tokens // 2 - 10), text.tail(message, tokens // 2 - 10)
+        left_out = len(message) - len(start) - len(end)
+        return f"{start}\n[… {left_out:,} characters left out …]\n{end}"
+
+    return _fitted(cut, MESSAGE_TOKENS)
+
+
+def _fitted(cut: Callable[[int], str], limit: int) -> str:
+    """Making a text safe to show can lengthen it, and the limit is on what is shown."""
+    tokens = limit
+    while (shown := text.tokens(text.inert(kept := cut(tokens)))) > limit:
+        tokens = tokens * limit // shown
+    return kept
 
 
 def pick(offered: Iterable[Item]) -> list[Item]:
