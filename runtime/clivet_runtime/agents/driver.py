@@ -53,6 +53,8 @@ class Model:
     aliases: tuple[str, ...] = ()
     efforts: tuple[str, ...] = ()
     default_effort: str | None = None
+    hidden: bool = False
+    """Usable by name, but left out of lists."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ Message = dict[str, Any]
 Trace = Callable[[str], None]
 
 MAX_LINE_BYTES = 256 * 1024 * 1024
+_EXITED = "the CLI exited before it answered"
 _CHUNK_BYTES = 256 * 1024
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -111,6 +112,8 @@ class Channel:
         self._waiting: dict[str, tuple[str, bool, asyncio.Future[Message]]] = {}
         self._dialect: Dialect = JsonRpc()
         self._pump: asyncio.Task[None] | None = None
+        self._handled = asyncio.Event()
+        self._ended = False
 
     def listen(self, dialect: Dialect, receive: Callable[[Message], None]) -> None:
         """Start reading. `receive` gets, in order, each message that is not a reply to ours."""
@@ -134,17 +137,22 @@ class Channel:
     ) -> asyncio.Future[Message]:
         """Send a request now; await the result later. A private reply stays out of the trace."""
         key = next(self._keys)
-        future = self._expect(key, method, private)
+        future: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
+        # Requests are sent ahead of need, so one may fail with nobody left to await it.
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self._waiting[key] = (method, private, future)
         self.send(self._dialect.request(key, method, params))
+        if self._ended:
+            self._abandon()
         return future
 
-    def expect(self, key: str) -> asyncio.Future[Message]:
-        """A future for `fulfil` to complete, which fails like a request if the CLI goes."""
-        return self._expect(key, key, False)
-
-    def fulfil(self, key: str) -> None:
-        if (entry := self._waiting.pop(key, None)) and not entry[2].done():
-            entry[2].set_result({})
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Wait until a message has made the condition true."""
+        while not condition():
+            if self._ended:
+                raise Closed(_EXITED)
+            self._handled.clear()
+            await self._handled.wait()
 
     def reply(self, key: Any, result: Message) -> None:
         self.send(self._dialect.reply(key, result))
@@ -152,23 +160,12 @@ class Channel:
     def refuse(self, key: Any, reason: str) -> None:
         self.send(self._dialect.refusal(key, reason))
 
-    @property
-    def _ended(self) -> bool:
-        return self._pump is not None and self._pump.done()
-
-    def _expect(self, key: str, method: str, private: bool) -> asyncio.Future[Message]:
-        future: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
-        # Requests are sent ahead of need, so one may fail with nobody left to await it.
-        future.add_done_callback(lambda done: done.cancelled() or done.exception())
-        self._waiting[key] = (method, private, future)
-        if self._ended:
-            self._abandon()
-        return future
-
     def _abandon(self) -> None:
+        self._ended = True
+        self._handled.set()
         for _, _, future in self._waiting.values():
             if not future.done():
-                future.set_exception(Closed("the CLI exited before it answered"))
+                future.set_exception(Closed(_EXITED))
         self._waiting.clear()
 
     async def _read(self, receive: Callable[[Message], None]) -> None:
@@ -190,6 +187,7 @@ class Channel:
             self._abandon()
 
     def _route(self, line: bytes, receive: Callable[[Message], None]) -> bool:
+        self._handled.set()
         message = decode(line)
         key = self._dialect.answers(message)
         entry = self._waiting.pop(key, None) if isinstance(key, str) else None

@@ -1,0 +1,144 @@
+"""What the three drivers do alike, around each CLI's own requests."""
+
+import asyncio
+import contextlib
+import re
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Coroutine
+from typing import Any, ClassVar
+
+from clivet_runtime.agents.driver import Catalogue, Driver, Launch, UnknownModel
+from clivet_runtime.agents.signals import Activity, Notice, Signal
+from clivet_runtime.agents.transport import AgentError, Channel, Closed, Dialect, Message
+from clivet_runtime.agents.turns import Turns
+
+WAKE_SECS = 3.0
+"""How long a CLI gets to open a turn that it seemed about to. It normally takes milliseconds."""
+
+_ACTIVITY_SECS = 1.0
+_COMMAND = re.compile(r"[\s\ufeff]*[/!]")
+
+
+def as_text(text: str) -> str:
+    """Keep a CLI from taking a message for one of its own commands (slash-command-runs)."""
+    return f"The message reads:\n\n{text}" if _COMMAND.match(text) else text
+
+
+def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) -> None:
+    """Refuse what is not on offer, which a CLI would pass on or replace without a word."""
+    name = model or catalogue.default_model
+    found = next((m for m in catalogue.models if name in (m.id, *m.aliases)), None)
+    if model and not found:
+        problem = f"unknown model {model!r}"
+    elif effort and found and effort not in found.efforts:
+        problem = f"{found.id} has no effort {effort!r}"
+    else:
+        return
+    offered = "; ".join(
+        " or ".join((m.id, *m.aliases)) + (f" ({', '.join(m.efforts)})" if m.efforts else "")
+        for m in catalogue.models
+        if not m.hidden
+    )
+    raise UnknownModel(f"{problem}; the models and their efforts are: {offered or 'none'}")
+
+
+class BaseDriver(Driver):
+    dialect: ClassVar[Dialect]
+    channel: Channel
+
+    def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
+        super().__init__(launch, emit)
+        self.turns = Turns(emit, read_only=launch.tier == "read")
+        self.stopping = False
+        self._has_input = False
+        self._next_activity = 0.0
+        self._wake_timer: asyncio.TimerHandle | None = None
+        self._errands: set[asyncio.Task[None]] = set()
+
+    @abstractmethod
+    def receive(self, message: Message) -> None:
+        """Handle one message that is not a reply."""
+
+    @abstractmethod
+    async def deliver(self, message: str, text: str) -> bool:
+        """`submit`, for text that is safe to send."""
+
+    @abstractmethod
+    async def halt(self) -> None:
+        """`stop`, for a CLI that has been given input."""
+
+    def listen(self, channel: Channel) -> None:
+        self.channel = channel
+        channel.listen(self.dialect, self._receive)
+
+    async def submit(self, message: str, text: str) -> bool:
+        if self.stopping:
+            raise AgentError("the agent is being stopped and takes no more input")
+        self._has_input = True
+        self.turns.expect("submit")
+        try:
+            return await self.deliver(message, as_text(text))
+        finally:
+            self.turns.due.discard("submit")
+            self.settle()
+
+    def decide(self, request: str, allow: bool, reason: str = "") -> None:
+        self.turns.decide(request, allow, reason)
+
+    async def stop(self) -> None:
+        self.stopping = True
+        try:
+            if self._has_input:
+                with contextlib.suppress(Closed):
+                    await self.halt()
+        finally:
+            for pending in (*self._errands, self._wake_timer):
+                if pending:
+                    pending.cancel()
+
+    def active(self) -> None:
+        """Report a sign of life. A stream of them is thinned out."""
+        if (now := time.monotonic()) >= self._next_activity:
+            self._next_activity = now + _ACTIVITY_SECS
+            self.emit(Activity())
+
+    def errand(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run requests that a message calls for, without holding up the messages after it."""
+
+        def finish(task: asyncio.Task[None]) -> None:
+            self._errands.discard(task)
+            error = None if task.cancelled() else task.exception()
+            if error and not isinstance(error, Closed):
+                self.emit(Notice(str(error)))
+            self.settle()
+
+        task = asyncio.create_task(work)
+        task.add_done_callback(finish)
+        self._errands.add(task)
+
+    def settle(self) -> None:
+        if self.stopping:
+            return
+        awaited = self.turns.may_wake and not self.turns.running
+        if awaited and not self._wake_timer:
+            self._wake_timer = asyncio.get_running_loop().call_later(WAKE_SECS, self.give_up)
+        elif self._wake_timer and not awaited:
+            self._wake_timer.cancel()
+            self._wake_timer = None
+        self.turns.settle()
+
+    def give_up(self) -> None:
+        """The turn that seemed due has not come."""
+        self.turns.may_wake = False
+        self.settle()
+
+    def _receive(self, message: Message) -> None:
+        try:
+            self.receive(message)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise AgentError(
+                f"the CLI sent a message in a form that dispatch cannot read ({error!r}): "
+                f"{str(message)[:300]}"
+            ) from error
+        self.settle()

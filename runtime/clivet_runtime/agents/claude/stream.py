@@ -1,0 +1,155 @@
+"""Turns what Claude Code says about a conversation into signals. No I/O."""
+
+from collections.abc import Callable
+
+from clivet_runtime.agents.claude.protocol import kind_of
+from clivet_runtime.agents.signals import MessageRead, Notice, SessionOpened, TurnStatus
+from clivet_runtime.agents.transport import Message
+from clivet_runtime.agents.turns import READ_ONLY, Turns, summary
+
+_SIGNS_OF_LIFE = {"tool_progress", "system/task_progress", "system/thinking_tokens"}
+_BOOKKEEPING = {
+    *("auth_status", "control_response", "keep_alive", "rate_limit_event", "tool_use_summary"),
+    *("system/commands_changed", "system/compact_boundary", "system/hook_progress"),
+    *("system/hook_response", "system/hook_started", "system/notification", "system/status"),
+    *("system/task_started", "system/task_updated", "system/task_summary"),
+}
+
+
+class Stream:
+    def __init__(self, turns: Turns, session: str, mode: str, active: Callable[[], None]) -> None:
+        self.turns = turns
+        self.queued: dict[str, str] = {}
+        """Our ids of the messages that no turn has taken, by their uuid."""
+        self.accepted: set[str] = set()
+        self.answered = False
+        """Whether the session has taken any input in this process."""
+        self._session, self._mode, self._active = session, mode, active
+        self._taken: list[str] = []
+        self._opening: list[str] = []
+        self._noticed: set[str] = set()
+        self._refusals: dict[str, str] = {}
+
+    def expect(self, uuid: str, message: str) -> None:
+        self.queued[uuid] = message
+        self.turns.expect(uuid)
+
+    def refused(self, call: str, reason: str) -> None:
+        """Note why a call is about to fail."""
+        self._refusals[call] = reason
+
+    def feed(self, message: Message) -> None:
+        kind = kind_of(message)
+        if message.get("parent_tool_use_id") or kind in _SIGNS_OF_LIFE:
+            self._active()
+            return
+        match kind:
+            case "command_lifecycle":
+                self._lifecycle(message["command_uuid"], message["state"])
+            case "system/init":
+                self._init(message)
+            case "stream_event":
+                self.turns.start()
+                self._active()
+            case "assistant":
+                self._assistant(message["message"])
+            case "user":
+                self._tool_results(message["message"]["content"])
+            case "result":
+                self._result(message)
+            case "system/session_state_changed":
+                self._state(message["state"])
+            case "system/background_tasks_changed":
+                tasks = (task for task in message["tasks"] if not task.get("ambient"))
+                self.turns.set_work({task["task_id"]: task["description"] for task in tasks})
+            case "system/task_notification":
+                self.turns.may_wake |= not self.turns.running and message["status"] != "stopped"
+            case "system/permission_denied":
+                self.refused(message["tool_use_id"], message.get("message") or "refused")
+            case "system/model_fallback":
+                self.turns.choose(message["fallback_model"], self.turns.effort)
+                self.turns.emit(Notice(f"Claude Code fell back to {message['fallback_model']}"))
+            case "system/api_retry":
+                self.turns.emit(Notice(f"retrying a model request: {message.get('error')}"))
+            case _ if kind not in _BOOKKEEPING:
+                self.turns.unknown(kind)
+
+    def _lifecycle(self, uuid: str, state: str) -> None:
+        if uuid not in self.queued:
+            return
+        self.accepted.add(uuid)
+        if state == "queued":
+            return
+        message = self.queued.pop(uuid)
+        self.turns.due.discard(uuid)
+        if state == "started":
+            if not self.answered:
+                self.answered = True
+                self.turns.emit(SessionOpened(self._session))
+            (self._taken if self.turns.running else self._opening).append(message)
+            self.turns.start()
+
+    def _init(self, message: Message) -> None:
+        self.turns.choose(message["model"], self.turns.effort)
+        # A resume can run an empty turn of its own before it takes ours (claude-empty-result).
+        if self.answered and not self.queued:
+            self.turns.start()
+        notices = [
+            f"the MCP server {server['name']} did not load"
+            for server in message.get("mcp_servers", ())
+            if server.get("status") == "failed"
+        ]
+        if message["permissionMode"] != self._mode:
+            notices.append(f"Claude Code is in {message['permissionMode']} mode, not {self._mode}")
+        if not message["tools"]:
+            notices.append("Claude Code offers its model no tools")
+        for notice in notices:
+            if notice not in self._noticed:
+                self._noticed.add(notice)
+                self.turns.emit(Notice(notice))
+
+    def _assistant(self, reply: Message) -> None:
+        if reply.get("model") == "<synthetic>":
+            return
+        self.turns.start()
+        self._confirm(self._opening)
+        self._confirm(self._taken)
+        for block in reply["content"]:
+            if block["type"] == "text":
+                self.turns.say(block["text"])
+            elif block["type"] == "tool_use":
+                self.turns.start_tool(block["id"], block["name"], summary(block["input"]))
+
+    def _tool_results(self, content: str | list[Message]) -> None:
+        for block in content if isinstance(content, list) else ():
+            if block["type"] == "tool_result":
+                call, failed = block["tool_use_id"], bool(block.get("is_error"))
+                refusal = self._refusals.pop(call, None)
+                if failed and self.turns.read_only and "No such tool" in str(block["content"]):
+                    refusal = READ_ONLY
+                self.turns.end_tool(call, failed, refusal)
+
+    def _result(self, result: Message) -> None:
+        # The prompt is in the log however its turn ended. A steer is safe only once answered.
+        self._confirm(self._opening)
+        self._taken.clear()
+        status: TurnStatus = "completed"
+        error = None
+        if str(result.get("terminal_reason")).startswith("aborted"):
+            status = "aborted"
+        elif result["is_error"]:  # An API failure has the subtype "success" (claude-api-error).
+            status = "failed"
+            error = result.get("result") or "; ".join(result.get("errors", ())) or result["subtype"]
+        self.turns.end(status, error)
+
+    def _state(self, state: str) -> None:
+        """Claude Code stays busy from one turn to the next if a notice is waiting."""
+        if state == "idle":
+            self.turns.due.discard("busy")
+        elif self.answered:
+            self.turns.expect("busy")
+
+    def _confirm(self, messages: list[str]) -> None:
+        for message in messages:
+            self.turns.emit(MessageRead(message))
+        messages.clear()

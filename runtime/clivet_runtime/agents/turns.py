@@ -1,0 +1,136 @@
+"""The state of a conversation that every driver keeps, and the signals that follow from it."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from clivet_runtime.agents import signals
+from clivet_runtime.agents.signals import Signal, TurnStatus
+
+Answer = Callable[[bool, str], None]
+
+READ_ONLY = "This task is read-only, so it may change nothing."
+_MAIN_ARGUMENTS = ("command", "cmd", "file_path", "target_file", "pattern", "url", "description")
+
+
+def summary(arguments: Any) -> str:
+    """The argument that says most about a tool call, or else all of them."""
+    if isinstance(arguments, dict):
+        for name in _MAIN_ARGUMENTS:
+            if isinstance(arguments.get(name), str):
+                return str(arguments[name])
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def in_full(fields: Mapping[str, Any]) -> str:
+    """A line for each field that is set, for whoever must approve it."""
+    return "\n".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in fields.items()
+        if value not in (None, "", [], {})
+    )
+
+
+class Turns:
+    """Does no I/O. A CLI's stream tells it what happened; it keeps the signals in good order."""
+
+    def __init__(self, emit: Callable[[Signal], None], read_only: bool) -> None:
+        self.emit = emit
+        self.read_only = read_only
+        self.running = False
+        self.due: set[str] = set()
+        """Reasons to expect another turn."""
+        self.may_wake = False
+        """Whether the CLI may be about to open a turn by itself. It gives no word if it won't."""
+        self.work: dict[str, str] = {}
+        self.model: str | None = None
+        self.effort: str | None = None
+        self.tools: dict[str, signals.ToolStarted] = {}
+        """The calls that have not ended."""
+        self._approvals: dict[str, Answer] = {}
+        self._answer: list[str] = []
+        self._answer_is_old = False
+        self._unknown: set[str] = set()
+        self._idle = True
+
+    def choose(self, model: str | None, effort: str | None) -> None:
+        if (model, effort) != (self.model, self.effort):
+            self.model, self.effort = model, effort
+            self.emit(signals.ModelChosen(model, effort))
+
+    def start(self) -> None:
+        if not self.running:
+            self.running, self.may_wake, self._idle = True, False, False
+            self._answer = []
+            self.emit(signals.TurnStarted())
+
+    def say(self, text: str) -> None:
+        """The answer is all the text after the last tool call: a steer can draw a second one."""
+        if text.strip():
+            if self._answer_is_old:
+                self._answer, self._answer_is_old = [], False
+            self._answer.append(text)
+            self.emit(signals.Text(text))
+
+    def start_tool(self, call: str, name: str, detail: str) -> None:
+        self._answer_is_old = True
+        self.tools[call] = signals.ToolStarted(call, name, detail)
+        self.emit(self.tools[call])
+
+    def end_tool(self, call: str, failed: bool, refusal: str | None = None) -> None:
+        if tool := self.tools.pop(call, None):
+            if refusal:
+                self.emit(signals.Blocked(tool.name, tool.detail, refusal))
+            self.emit(signals.ToolEnded(call, failed))
+
+    def report(self, call: str, name: str, detail: str, refusal: str | None) -> None:
+        """A call that came to light late, and so says nothing of where the answer begins."""
+        self.tools[call] = signals.ToolStarted(call, name, detail)
+        self.emit(self.tools[call])
+        self.end_tool(call, refusal is not None, refusal)
+
+    def end(self, status: TurnStatus, error: str | None = None) -> None:
+        if self.running:
+            self.running = False
+            self.tools.clear()
+            text = "\n\n".join(self._answer)
+            self.emit(signals.TurnEnded(status, text, self.model, self.effort, error))
+
+    def set_work(self, work: Mapping[str, str]) -> None:
+        if work != self.work:
+            self.work = dict(work)
+            self.emit(signals.Background(tuple(work.values())))
+
+    def end_work(self, key: str) -> None:
+        self.set_work({other: what for other, what in self.work.items() if other != key})
+
+    def ask(self, request: str, tool: str, detail: str, answer: Answer) -> None:
+        if self.read_only:
+            self.emit(signals.Blocked(tool, detail, READ_ONLY))
+            answer(False, READ_ONLY)
+        else:
+            self._approvals[request] = answer
+            self.emit(signals.ApprovalAsked(request, tool, detail))
+
+    def decide(self, request: str, allow: bool, reason: str) -> None:
+        if answer := self._approvals.pop(request, None):
+            answer(allow, reason)
+
+    def withdraw(self, request: str) -> None:
+        if self._approvals.pop(request, None):
+            self.emit(signals.ApprovalWithdrawn(request))
+
+    def unknown(self, kind: str) -> None:
+        if kind not in self._unknown:
+            self._unknown.add(kind)
+            self.emit(signals.Unknown(kind))
+
+    def expect(self, reason: str) -> None:
+        self.due.add(reason)
+        self._idle = False
+
+    def settle(self) -> None:
+        """Emit `Idle` if the last reason to keep the process has just gone."""
+        if not (self._idle or self.running or self.due or self.may_wake or self.work):
+            self._idle = True
+            self.emit(signals.Idle())
