@@ -7,6 +7,7 @@ docstring is its help. Only the one that is asked for is imported.
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 
@@ -88,6 +89,8 @@ def main(argv: list[str] | None = None) -> int:
         return error.exit_code if isinstance(error, DispatchError) else 1
     except KeyboardInterrupt:
         return 130
+    if argv is None:
+        gc.freeze()  # Collecting everything on the way out would take a tenth of the call.
     return code
 
 
