@@ -62,6 +62,7 @@ _REPORTING_TOOLS = ("exec", "apply_patch", "write_stdin", "shell", "mcp__")
 
 class _Part(Struct, gc=False):
     text: str | None = None
+    encrypted_content: str | None = None
 
 
 class _Item(Struct, gc=False):
@@ -77,6 +78,8 @@ class _Payload(Struct, gc=False, frozen=True):
     turn_id: str | None = None
     item: _Item | None = None
     role: str | None = None
+    author: str | None = None
+    recipient: str | None = None
     content: str | list[_Part | str] | None = None
     message: Any = None
     name: str | None = None
@@ -150,6 +153,8 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
             tool = tools[payload.call_id] = _tool_name(payload)
             kind, text = "tool_call", _call_text(payload)
         elif name in _OUTPUTS:
+            if payload.call_id is None and payload.name:
+                continue  # Context that Codex adds in the guise of a result.
             tool = tools.pop(payload.call_id, None)
             kind, text = "tool_result", _text(payload.output)
             status = outcomes.pop(payload.call_id, None) or _reported_status(tool or "", text)
@@ -167,7 +172,10 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
             kind, text, status = "turn_end", "", "aborted"
         elif name == "user_message":
             kind, text = "user", as_text(payload.message or "")
-        elif name == "agent_message" and record.type == "event_msg":
+        elif payload.author and payload.recipient:
+            from_above = payload.recipient.startswith(f"{payload.author}/")
+            kind, text = "user" if from_above else "notice", _text(payload.content)
+        elif name == "agent_message":
             kind, text = "assistant", as_text(payload.message or "")
         elif name == "thread_rolled_back":
             kind, text = "notice", f"Turns rolled back: {payload.num_turns}"
@@ -213,7 +221,9 @@ def _predates_fork(start: _Payload, header: Header) -> bool:
 def _text(content: str | list[_Part | str] | None, separator: str = "\n") -> str:
     if not isinstance(content, list):
         return content or ""
-    return separator.join([p if isinstance(p, str) else p.text or "" for p in content])
+    return separator.join(
+        [p if isinstance(p, str) else p.text or p.encrypted_content or "" for p in content]
+    )
 
 
 def _tool_name(call: _Payload) -> str:
