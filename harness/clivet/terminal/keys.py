@@ -60,6 +60,11 @@ def paste(text: str) -> str:
     return f"\x1b[200~{text}\x1b[201~"
 
 
+def ending_plainly(text: str) -> str:
+    """For a CLI where a backslash and Enter make a line break."""
+    return f"{text} " if text.endswith("\\") else text
+
+
 def chunks(text: str, limit: int = CHUNK_BYTES) -> Iterator[str]:
     """Pieces of at most `limit` bytes of UTF-8, cut only between characters."""
     start = 0

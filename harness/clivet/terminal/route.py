@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clivet.errors import UsageError
@@ -38,19 +37,19 @@ class TerminalRoute(Route):
     def send(self, name: str, text: str, tier: str | None) -> None:
         if tier is not None:
             raise UsageError("a session in a terminal keeps the tier that it started with")
-        self._terminal(name).open().submit(text)
+        self._terminals[name].open().submit(text)
 
     def wait(self, name: str) -> None:
-        self._terminal(name).settle()
+        self._terminals[name].settle()
 
     def cancel(self, name: str) -> None:
-        self._terminal(name).cancel()
+        self._terminals[name].cancel()
 
     def switch(self, name: str, model: str) -> None:
-        self._terminal(name).switch(model)
+        self._terminals[name].switch(model)
 
     def keys(self, name: str, keys: list[str]) -> None:
-        self._terminal(name).press(*keys)
+        self._terminals[name].press(*keys)
 
     def registered(self, command: str) -> bool:
         return any(terminal.registered(command) for terminal in self._terminals.values())
@@ -60,12 +59,13 @@ class TerminalRoute(Route):
         terminal.log.session()
         return Task(name, terminal.cli, terminal.log.id, log_env=terminal.launcher.log_env)
 
+    def explain(self) -> list[str]:
+        from clivet.terminal.keepsake import describe
+
+        started = ((name, each) for name, each in self._terminals.items() if each.started)
+        return [line for name, each in started for line in describe(name, each, self.lab)]
+
     def close(self) -> None:
         with ExitStack() as stack:
             for terminal in self._terminals.values():
                 stack.callback(terminal.close)
-
-    def _terminal(self, name: str) -> Terminal:
-        terminal = self._terminals[name]
-        terminal.deadline = self.deadline  # A step may have a time limit of its own.
-        return terminal

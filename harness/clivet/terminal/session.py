@@ -21,7 +21,8 @@ T = TypeVar("T")
 QUIET_SECS = 0.05
 HOOK_PATIENCE_SECS = 10
 """How long an armed gate holds the prompt once the box is there. A hook can break unseen."""
-REPEAT_SECS = 0.5
+REST_SECS = 0.2
+ECHO_SECS = 0.5
 INTERRUPT_REPEAT_SECS = 1.5
 """Longer than the time in which a second press means "quit" or "rewind"."""
 EXIT_SECS = 5
@@ -53,10 +54,12 @@ class Terminal:
         self._choices = (cwd or lab.workspace, tier, model, effort)
         self.log = Witness(cli, lambda: self.launcher.log_env)
         self._console: Console | None = None
-        self._unarmed: str | None = None
+        self.unarmed: str | None = None
+        """Why the ready gate was not armed at the last cold start."""
         self._placeholders = {""}
-        self._queued: list[tuple[str, int]] = []
+        self._typed: list[tuple[str, int]] = []
         self._withdrawn = -1
+        self.submitted: list[Submission] = []
 
     def __enter__(self) -> Self:
         return self
@@ -68,6 +71,10 @@ class Terminal:
     def console(self) -> Console:
         assert self._console, "the terminal has not been started"
         return self._console
+
+    @property
+    def started(self) -> bool:
+        return self._console is not None
 
     @property
     def running(self) -> bool:
@@ -93,12 +100,15 @@ class Terminal:
         if not resume:
             self.log.expect(str(uuid.uuid4()) if self._style.takes_session_id else None)
         launched = self.launcher.launch(Opening(*self._choices, self.log.id, resume))
-        self._console, self._unarmed, self.ready_by = launched.console, launched.unarmed, None
+        self._console, self.unarmed, self.ready_by = launched.console, launched.unarmed, None
+
+    def await_box(self) -> None:
+        self.until(self._box_is_up, "the input box")
 
     def await_ready(self) -> None:
         # The hook alone is not enough: it can fire before the box exists (ready-gate-slow-hook).
-        self.until(self._box_is_up, "the input box")
-        why, gate = self._unarmed, self.launcher.gate
+        self.await_box()
+        why, gate = self.unarmed, self.launcher.gate
         if why is None and not self._within(HOOK_PATIENCE_SECS, gate.called, "the start hook"):
             why = "the hook did not call back"
         if why is not None:
@@ -114,20 +124,27 @@ class Terminal:
         result is then unconfirmed, and `settle` confirms it.
         """
         text, busy, since = keys.typable(text), self.busy, len(self.log.prompts())
-        self._placeholders.add(self._box() or "" if busy else "")
+        alone = all(self.confirmation(*each).logged for each in self._typed)
         self.type(self._style.strokes(text, self._version) if strokes is None else strokes)
+
+        def logged() -> bool:
+            newer = self.log.prompts()[since:]
+            found = Submission.among(text, newer).logged
+            if newer and alone and not found:
+                raise CliError(f"{self.cli} logged another text than the prompt: {newer[0]!r:.200}")
+            return bool(found)
+
+        def queued() -> bool:
+            return bool(self._style.queued.search(self.screen())) and not self._box_is_full()
+
         if busy:
+            # Only one Enter here: a second would cut the turn short to send the message now.
             self.until(self._box_is_full, "the text to appear in the input box")
-
-        def taken() -> bool:
-            if self.confirmation(text, since).logged:
-                return True
-            return (
-                busy and bool(self._style.queued.search(self.screen())) and not self._box_is_full()
-            )
-
-        self._enter(taken, "the log to confirm the prompt")
-        self._queued.append((text, since))
+            self.type([keys.Stroke(keys.ENTER)])
+            self.until(lambda: logged() or queued(), f"{self.cli} to queue the message")
+        else:
+            self._enter(logged, "the log to confirm the prompt")
+        self._typed.append((text, since))
         return self.confirmation(text, since)
 
     def confirmation(self, text: str, since: int = 0) -> Submission:
@@ -136,17 +153,18 @@ class Terminal:
 
     def settle(self) -> list[Submission]:
         """Wait for the last turn to end. Returns the prompts since the last call, all confirmed."""
-        queued, self._queued = self._queued, []
+        typed, self._typed = self._typed, []
         self.until(
-            lambda: all(self.confirmation(*each).logged for each in queued),
+            lambda: all(self.confirmation(*each).logged for each in typed),
             "the log to confirm a prompt that was typed during the turn",
         )
         self.until(lambda: not self.busy, "the turn to end")
-        return self.log.account(queued)
+        self.submitted += (confirmed := self.log.account(typed))
+        return confirmed
 
     def interrupt(self) -> None:
         """Press the interrupt key until the log shows the turn's end, as a pop-up can take one."""
-        self._queued = [each for each in self._queued if self.confirmation(*each).logged]
+        self._typed = [each for each in self._typed if self.confirmation(*each).logged]
         was_empty = not self._box_is_full()
 
         def withdrawn() -> bool:
@@ -186,14 +204,14 @@ class Terminal:
         for name in names:
             before = self.screen()
             self.type([keys.Stroke(keys.key(name))])
-            self._within(REPEAT_SECS, self._redrawn_since(before), f"an answer to {name!r}")
+            self._within(ECHO_SECS, self._redrawn_since(before), f"an answer to {name!r}")
 
     def type(self, strokes: Iterable[keys.Stroke]) -> None:
         for stroke in strokes:
             self.console.write(stroke.text, self.deadline.left())
             if stroke.pause:
                 # On a busy machine, strokes that wait to be read would arrive as one.
-                self._within(REPEAT_SECS, lambda: self.console.answered, "the echo")
+                self._within(ECHO_SECS, lambda: self.console.answered, "the echo")
                 time.sleep(stroke.pause)
 
     def screen(self) -> str:
@@ -230,11 +248,19 @@ class Terminal:
             self._console.close(grace)
 
     def _enter(self, taken: Callable[[], bool], what: str) -> None:
-        """Press Enter, and again only while the text is still in the box: a UI can lose one."""
-        self.type([keys.Stroke(keys.ENTER)])
-        while not self._within(REPEAT_SECS, taken, what):
-            if self._box_is_full() and self.console.quiet >= QUIET_SECS:
-                self.type([keys.Stroke(keys.ENTER)])
+        """Press Enter, and again if the CLI has come to rest with the text still in its box."""
+
+        def outcome() -> str | None:
+            if taken():
+                return "taken"
+            resting = min(self.console.quiet, time.monotonic() - pressed) >= REST_SECS
+            return "lost" if resting and self._box_is_full() else None
+
+        while True:
+            self.type([keys.Stroke(keys.ENTER)])
+            pressed = time.monotonic()
+            if self.until(outcome, what) == "taken":
+                return
 
     def _within(self, seconds: float, look: Callable[[], object], what: str) -> bool:
         end = time.monotonic() + seconds

@@ -29,8 +29,7 @@ class ClaudeInterface(Interface):
         ]
 
     def strokes(self, text: str, version: str) -> list[keys.Stroke]:
-        if text.endswith("\\"):  # Enter would turn it into a line break. The blank is trimmed.
-            text += " "
+        text = keys.ending_plainly(text)
         if Version(version) < _TAKES_QUICK_PASTES:
             # Enter would be taken for part of a paste if it came at once (paste-swallows-enter).
             *first, last = keys.paced(text)

@@ -28,6 +28,9 @@ class GrokInterface(Interface):
         # By default a message waits for the turn to end (terminal-enter-steers).
         return {"~/.grok/config.toml": {"ui": {"follow_up_behavior": "steer"}}}
 
+    def strokes(self, text: str, version: str) -> list[keys.Stroke]:
+        return super().strokes(keys.ending_plainly(text), version)
+
     def switch(self, terminal: Terminal, model: str) -> None:
         """The model's name is followed by a menu of efforts, which `command` gets past."""
         terminal.command(f"/model {model}")
