@@ -94,5 +94,5 @@ def identify(writer: asyncio.StreamWriter) -> Peer | None:
         return Peer(pid, sandboxed=True)  # The access list has shown that it is of our logon.
     if theirs.user != ours.user:
         return None
-    # An AppContainer runs at low integrity. An elevated daemon counts ordinary clients in too.
+    # By this rule an ordinary client cannot have an elevated daemon start things for it.
     return Peer(pid, theirs.restricted > ours.restricted or theirs.integrity < ours.integrity)

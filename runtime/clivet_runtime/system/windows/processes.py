@@ -9,6 +9,7 @@ from typing import Any
 
 import psutil
 import win32api
+import win32event
 import win32job
 
 from clivet_runtime.system.paths import command
@@ -19,6 +20,7 @@ assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
 _PROCESS_SET_QUOTA_AND_TERMINATE = 0x0101
+_SYNCHRONIZE = 0x00100000
 
 
 class _Streams(asyncio.subprocess.SubprocessStreamProtocol):
@@ -53,22 +55,31 @@ class JobTree(Tree):
             win32job.TerminateJobObject(self._job, 1)
             # A job's handle is not signalled when it empties, and its messages may be lost.
             pause = 0.001
-            while self._active_processes():
+            while any(map(_running, self._members())):
                 await asyncio.sleep(pause := min(pause * 2, 0.5))
             self.stdin.close()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._streams.closed.wait(), GRACE_SECS)
         return self._transport.get_returncode() or 0
 
-    def _active_processes(self) -> int:
-        kind = win32job.JobObjectBasicAccountingInformation
-        return int(win32job.QueryInformationJobObject(self._job, kind)["ActiveProcesses"])
+    def _members(self) -> tuple[int, ...]:
+        return tuple(
+            win32job.QueryInformationJobObject(self._job, win32job.JobObjectBasicProcessIdList)
+        )
 
     def _terminate(self, grace: float) -> None:
         # Windows has no SIGTERM. The end of its input is the only polite way to ask.
         self.stdin.close()
         timer = asyncio.get_running_loop().call_later(grace, self._streams.exited.set)
         self._ended.add_done_callback(lambda _: timer.cancel())
+
+
+def _running(pid: int) -> bool:
+    """A job counts a dead process for as long as anyone holds a handle to it."""
+    with contextlib.suppress(OSError), as_os_error():
+        process = win32api.OpenProcess(_SYNCHRONIZE, False, pid)
+        return bool(win32event.WaitForSingleObject(process, 0) == win32event.WAIT_TIMEOUT)
+    return False
 
 
 def _job_for(pid: int) -> Any:
