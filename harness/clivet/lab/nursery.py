@@ -6,7 +6,6 @@ the daemon orphans, and kills it all when the lifeline closes, however the harne
 """
 
 import contextlib
-import importlib
 import json
 import os
 import signal
@@ -18,7 +17,7 @@ from typing import Any, NoReturn
 
 assert sys.platform == "linux"
 
-from clivet_runtime import agents, daemon  # noqa: E402
+from clivet_runtime import daemon  # noqa: E402
 from clivet_runtime.system.posix import keeper  # noqa: E402
 
 IDLE_SECS = 3600
@@ -26,8 +25,6 @@ IDLE_SECS = 3600
 
 def serve(orders: socket.socket) -> None:
     daemon.preload()
-    for name in agents.NAMES:
-        importlib.import_module(f"{agents.__name__}.{name}.driver")
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         order, descriptors, _, _ = socket.recv_fds(orders, 1 << 20, 2)

@@ -1,0 +1,88 @@
+"""One turn through the `dispatch` command, against the bare CLI and acpx."""
+
+import argparse
+import sys
+from functools import partial
+
+from benchmarks import rivals
+from benchmarks.floor import PROMPT, bare_turn, call, turn_time
+from benchmarks.measure import Table, medians, timed
+from clivet import builds, clis
+from clivet.builds import Build
+from clivet.lab import Lab
+
+
+def through_command(build: Build, *, warm: bool) -> float:
+    def job() -> None:
+        call(lab, "dispatch", "spawn", build.cli, "--tier", "full", PROMPT)
+        call(lab, "dispatch", "wait")
+        call(lab, "dispatch", "inbox")
+
+    with Lab([build]) as lab:
+        if warm:
+            lab.start_daemon()
+        return turn_time(lab, job)
+
+
+def through_api(build: Build) -> float:
+    def job() -> None:
+        client.spawn(build.cli, PROMPT, tier="full")
+        client.wait()
+        client.inbox()
+
+    with Lab([build]) as lab:
+        client = lab.start_daemon()
+        return turn_time(lab, job)
+
+
+def status(table: Table, rounds: int) -> None:
+    with Lab([]) as lab:
+        lab.start_daemon()
+        commands = {"status": ("dispatch", "status"), "python": (sys.executable, "-c", "pass")}
+        jobs = {name: partial(timed, partial(call, lab, *argv)) for name, argv in commands.items()}
+        took = medians(jobs, rounds * 4)
+    ratio = took["status"] / took["python"]
+    table.row("`dispatch status` / `python -c pass`", ratio, at_most=2.5, detail=_detail(took))
+
+
+def turns(table: Table, build: Build, args: argparse.Namespace) -> None:
+    jobs = {
+        "floor": partial(bare_turn, build),
+        "API": partial(through_api, build),
+        "warm": partial(through_command, build, warm=True),
+        "cold": partial(through_command, build, warm=False),
+    }
+    if args.rivals:
+        jobs["acpx"] = partial(rivals.acpx, args.rivals, build)
+    took = medians(jobs, args.rounds)
+
+    def row(work: str, above: str, below: str, **target: float) -> None:
+        detail = _detail({name: took[name] for name in (above, below)})
+        table.row(f"{build.cli}: {work}", took[above] / took[below], detail=detail, **target)
+
+    row("`Client` / floor", "API", "floor", at_most=1.2)
+    row("spawn, wait, inbox / floor", "warm", "floor", at_most=1.2)
+    if args.rivals:
+        row("acpx / spawn, wait, inbox", "acpx", "warm", at_least=3)
+        row("acpx / the same with no daemon", "acpx", "cold", at_least=2)
+
+
+def _detail(took: dict[str, float]) -> str:
+    return " / ".join(f"{seconds * 1000:.0f} ms" for seconds in took.values())
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("specs", nargs="*", default=clis.NAMES)
+    parser.add_argument("--rounds", type=int, default=9)
+    rivals.add_option(parser)
+    args = parser.parse_args()
+    table = Table()
+    status(table, args.rounds)
+    for spec in args.specs:
+        turns(table, builds.fetch(spec), args)
+    return table.missed
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
