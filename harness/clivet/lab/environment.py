@@ -5,6 +5,8 @@ import site
 import sysconfig
 from pathlib import Path
 
+from clivet_runtime.system import paths
+
 # What programs need to start at all. None holds a key or leads to the user's settings.
 _INHERITED = ("COMSPEC", "OS", "PATHEXT", "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "WINDIR")
 
@@ -21,6 +23,7 @@ def base_environment(home: Path) -> dict[str, str]:
             "APPDATA": str(home / "AppData" / "Roaming"),
             "LOCALAPPDATA": str(home / "AppData" / "Local"),
         }
+        scripts += _git_bash()
     else:
         env["SHELL"] = "/bin/bash"
     return env | {
@@ -30,6 +33,14 @@ def base_environment(home: Path) -> dict[str, str]:
         "TERM": "xterm-256color",
         "USER": "lab",
     }
+
+
+def _git_bash() -> list[str]:
+    """Scenarios are written for bash. It goes before System32, whose bash.exe starts WSL."""
+    git = paths.find_program("git", os.environ)
+    roots = list(Path(git).parents)[:3] if git else []
+    found = next((root for root in roots if (root / "usr/bin/bash.exe").exists()), None)
+    return [str(found / "bin"), str(found / "usr/bin")] if found else []
 
 
 def lab_environment(root: Path, proxy: str) -> dict[str, str]:

@@ -1,24 +1,18 @@
 """Gates hold a command, or a model request, at a known point until the scenario lets it go."""
 
 import asyncio
-import contextlib
-import os
-import select
-import shlex
 import threading
 from concurrent.futures import Future
 from pathlib import Path
 
 from clivet.errors import CliError
+from clivet_runtime.system.latch import Latch
 
 
 class Gate:
-    """A FIFO, because reading one is allowed in every CLI's sandbox."""
-
     def __init__(self, name: str, path: Path) -> None:
         self.name = name
         self.path = path
-        self.command = f"head -n 1 {shlex.quote(str(path))}"
         self.passed = False
         """Whether a command or a request got through."""
         self.by_model = False
@@ -26,10 +20,8 @@ class Gate:
         self._reached = threading.Event()
         self._released: Future[None] = Future()
         self._held: set[threading.Event] = set()
-        self._writer: int | None = None
-        os.mkfifo(path)
-        self._doorman = threading.Thread(target=self._await_reader, daemon=True)
-        self._doorman.start()
+        self._latch = Latch(path, self._reached.set)
+        self.command = self._latch.command
 
     @property
     def reached(self) -> bool:
@@ -38,7 +30,7 @@ class Gate:
     @property
     def waiting(self) -> bool:
         """Whether something stands at the gate now."""
-        return bool(self._held) or (self._writer is not None and not self._reader_gone(0))
+        return bool(self._held) or self._latch.waiting
 
     def reach(self, timeout: float = 30) -> None:
         """Wait until something has come to the gate."""
@@ -54,13 +46,8 @@ class Gate:
         self._released.set_result(None)
         for left in held:
             left.wait(timeout)
-        if self._writer is not None:
-            self._leave_open()
-            with contextlib.suppress(BrokenPipeError):
-                os.write(self._writer, b"open\n")
-                self.passed = True
-                self._reader_gone(timeout)
-            self._close_writer()
+        if self._latch.open(timeout):
+            self.passed = True
         return self.passed
 
     async def hold(self) -> None:
@@ -78,29 +65,4 @@ class Gate:
 
     def close(self) -> None:
         """Call this once the lab's processes are gone, or a waiting command would pass."""
-        if self._doorman.is_alive():
-            reader = os.open(self.path, os.O_RDONLY | os.O_NONBLOCK)
-            self._doorman.join()
-            os.close(reader)
-        self._close_writer()
-
-    def _await_reader(self) -> None:
-        self._writer = os.open(self.path, os.O_WRONLY)
-        self._reached.set()
-
-    def _reader_gone(self, timeout: float) -> bool:
-        assert self._writer is not None
-        poll = select.poll()
-        poll.register(self._writer, select.POLLHUP)
-        return bool(poll.poll(timeout * 1000))
-
-    def _leave_open(self) -> None:
-        """Let a command that comes later pass at once."""
-        opened = self.path.with_name(f"{self.path.name}.open")
-        opened.write_bytes(b"open\n")
-        opened.replace(self.path)
-
-    def _close_writer(self) -> None:
-        if self._writer is not None:
-            os.close(self._writer)
-            self._writer = None
+        self._latch.close()

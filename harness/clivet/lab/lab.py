@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import secrets
 import subprocess
@@ -24,6 +25,7 @@ from clivet.model import Rule
 from clivet.model.live import Live
 from clivet.model.server import ModelServer
 from clivet_runtime.client import Client
+from clivet_runtime.system import paths
 
 _EXIT_GRACE_SECS = 3
 
@@ -148,8 +150,13 @@ class Lab:
             "timeout": 60,
             "input": "",
         }
+        program = paths.command(os.fspath(argv[0]), self.env)  # Windows would search our own PATH.
         return subprocess.run(
-            argv, capture_output=True, encoding="utf-8", errors="replace", **defaults | options
+            [*program, *argv[1:]],
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            **defaults | options,
         )
 
     def client(self, caller: str | None = None) -> Client:

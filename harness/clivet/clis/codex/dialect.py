@@ -1,6 +1,7 @@
 """How Codex talks to its model."""
 
 import json
+import os
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -42,6 +43,8 @@ class CodexDialect(Dialect):
             case Shell(command, background, more):
                 wait = _SHORTEST_YIELD_MS if background else _LONGEST_YIELD_MS
                 call = {"cmd": command, "login": False, "yield_time_ms": wait}
+                if os.name == "nt":
+                    call["shell"] = "bash"  # It would pick PowerShell.
                 return Tool("exec_command", {**call, **more})
             case Read(path):
                 return self.tool(Shell(f"cat {shlex.quote(path)}"), request)

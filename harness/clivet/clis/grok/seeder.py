@@ -1,5 +1,7 @@
 """A home for Grok."""
 
+import os
+
 from clivet.clis.base import McpServer, Seeder, Settings, Site
 
 _CONFIG = ".grok/config.toml"
@@ -18,6 +20,7 @@ class GrokSeeder(Seeder):
             "GROK_TURN_SUMMARY": "0",
             "GROK_PROMPT_SUGGESTIONS": "false",
             "GROK_FOLDER_TRUST": "0",
+            **({"GROK_SHELL": "bash"} if os.name == "nt" else {}),  # It would pick PowerShell.
             # By default Grok moves a command, and so a gate, to the background after 15 s.
             "GROK_FOREGROUND_BLOCK_BUDGET_MS": "600000",
         }
