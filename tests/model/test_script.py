@@ -58,8 +58,8 @@ def test_a_reply_reads_back_unchanged_in_both_formats(text, argument):
         said, call = wire.entries(echo)
         assert said == ("assistant", text)
         assert json.loads(call.text.removeprefix("t ")) == {"a": argument}
-        events = wire.stream(wire.response(reply, body)).split("\n\n")[:-1]
-        assert all(len(event.split("\n")) == 2 for event in events)
+        events = wire.stream(wire.response(reply, body))
+        assert all(event.count(b"\n") == 3 for event in events)
 
 
 def test_a_request_of_an_unknown_kind_is_an_error(make_lab):

@@ -59,7 +59,7 @@ class Messages(Wire):
             "stop_sequence": None,
             "usage": {"input_tokens": 10, "output_tokens": 5},
         }
-        if body.get("safeguards"):
+        if body.get("safeguards") and (isinstance(reply, Say) or reply.flagged is not None):
             status = {"type": "available", "tool_uses": verdicts}
             response["safeguard_results"] = [{"type": "dangerous_tool_use", "status": status}]
         return response

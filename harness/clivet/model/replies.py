@@ -54,8 +54,8 @@ class Tool:
     namespace: str | None = None
     say: str = ""
     """Text that precedes the call in the same response."""
-    flagged: bool = False
-    """Whether the safety check that the Messages format carries along refuses the call."""
+    flagged: bool | None = False
+    """Whether the safety check in the Messages format refuses the call. None gives no verdict."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,8 @@ class Hold:
     gate: str
     then: "Reply | None" = None
     """By default, what the model would have answered with no rule."""
+    streaming: bool = False
+    """Send the response's first event before waiting. Codex abandons only an open stream."""
 
 
 Action = Shell | Read | Write | Mcp | Subagent

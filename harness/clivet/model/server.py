@@ -109,15 +109,30 @@ class ModelServer:
         request = self._record(cli, http, await http.read())
         if self._relay:
             return await self._relay.forward(cli, path, http)
-        reply = await self._reply(request)
-        if isinstance(reply, Fail):
-            return _failure(reply)
-        response = dialect.wire.response(reply, request.body)
-        if request.body.get("stream"):
-            return web.Response(
-                text=dialect.wire.stream(response), content_type="text/event-stream"
-            )
-        return web.json_response(response)
+        reply: Reply | None = None
+        if self.rules:
+            reply = await asyncio.to_thread(scripted_reply, tuple(self.rules), request)
+        late_gates = []
+        while isinstance(reply, Hold):
+            if reply.streaming:
+                late_gates.append(reply.gate)
+            else:
+                await self._hold(reply.gate)
+            reply = reply.then
+        answer = _spelled_out(reply, request)
+        if isinstance(answer, Fail):
+            return _failure(answer)
+        response = dialect.wire.response(answer, request.body)
+        if not request.body.get("stream"):
+            return web.json_response(response)
+        first, *rest = dialect.wire.stream(response)
+        stream = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await stream.prepare(http)
+        await stream.write(first)
+        for gate in late_gates:
+            await self._hold(gate)
+        await stream.write_eof(b"".join(rest))
+        return stream
 
     def _record(self, cli: str, http: web.BaseRequest, raw: bytes) -> Request:
         dialect, body = clis.dialect(cli), json.loads(raw)
@@ -146,25 +161,21 @@ class ModelServer:
             self._arrived.notify_all()
         return request
 
-    async def _reply(self, request: Request) -> Say | Tool | Fail:
-        reply: Reply | None = None
-        if self.rules:
-            reply = await asyncio.to_thread(scripted_reply, tuple(self.rules), request)
-        while isinstance(reply, Hold):
-            await self._hold(reply.gate)
-            reply = reply.then
-        dialect = clis.dialect(request.cli)
-        if reply is None:
-            if request.kind == "main":
-                reply = default_reply(request)
-            elif request.kind in ("reviewer", "classifier"):
-                reply = Verdict(allow=True)
-            else:
-                reply = dialect.side_reply(request)
-        if isinstance(reply, Verdict):
-            return dialect.verdict(reply.allow, reply.reason, request)
-        assert not isinstance(reply, Hold)
-        return reply if isinstance(reply, Say | Tool | Fail) else dialect.tool(reply, request)
+
+def _spelled_out(reply: Reply | None, request: Request) -> Say | Tool | Fail:
+    """A reply in the CLI's own terms. Without one, the default for this kind of request."""
+    dialect = clis.dialect(request.cli)
+    if reply is None:
+        if request.kind == "main":
+            reply = default_reply(request)
+        elif request.kind in ("reviewer", "classifier"):
+            reply = Verdict(allow=True)
+        else:
+            reply = dialect.side_reply(request)
+    if isinstance(reply, Verdict):
+        return dialect.verdict(reply.allow, reply.reason, request)
+    assert not isinstance(reply, Hold)
+    return reply if isinstance(reply, Say | Tool | Fail) else dialect.tool(reply, request)
 
 
 def _failure(fail: Fail) -> web.Response:

@@ -42,11 +42,11 @@ class Wire(ABC):
     def credentials(self, key: str) -> dict[str, str]:
         """The header that carries a key."""
 
-    def stream(self, response: Json) -> str:
-        return "".join(
-            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+    def stream(self, response: Json) -> list[bytes]:
+        return [
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
             for event in self.events(response)
-        )
+        ]
 
 
 def fresh_id(prefix: str) -> str:
