@@ -1,8 +1,91 @@
-"""The pytest entry point."""
+"""The pytest entry point.
+
+Every pytest run in the environment loads this module, so it only looks out for scenarios and
+probes. The rest of the plugin is imported when it sees one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 import pytest
 
+from clivet import sniff
+from clivet.options import OPTIONS
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("clivet", "clivet (--cli is short for --clivet-cli, and so on)")
+    for name, settings in OPTIONS.items():
+        group.addoption(f"--clivet-{name}", **settings)
+    group.addoption("--clivet-only", action="store_true", help="run nothing but claims")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
+    """Accept `--live` for `--clivet-live`, unless the project has an option of that name."""
+    yield
+    for index, word in enumerate(args):
+        name = word.partition("=")[0]
+        if name.startswith("--") and name[2:] in OPTIONS and not _is_taken(parser, name):
+            args[index] = f"--clivet-{word[2:]}"
+
+
+def _is_taken(parser: pytest.Parser, name: str) -> bool:
+    groups = [*parser._groups, parser._anonymous]
+    return any(name in option.names() for group in groups for option in group.options)
+
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "claim(id, claim, ...): a clivet probe")
+    config.addinivalue_line("markers", "claim(id, sentence, ...): this function is a clivet probe")
     config.addinivalue_line("markers", "covers(id): this test shows the claim with that id")
+    config.pluginmanager.register(_Lookout(config), "clivet-lookout")
+
+
+def _load(config: pytest.Config, part: str) -> Any:
+    name = f"clivet.wiring.{part}"
+    if not config.pluginmanager.has_plugin(name):
+        config.pluginmanager.register(import_module(name).create(config), name)
+    return config.pluginmanager.get_plugin(name)
+
+
+class _Lookout:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._is_worker = hasattr(config, "workerinput")
+
+    def pytest_sessionstart(self) -> None:
+        option = self._config.option
+        if not self._is_worker and (
+            option.clivet_only or option.clivet_cli or option.clivet_missing
+        ):
+            _load(self._config, "results")
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Any:
+        if file_path.suffix.lower() not in sniff.SUFFIXES:
+            return None
+        named = self._config.option.clivet_only and parent.session.isinitpath(file_path)
+        if named or sniff.is_scenario(file_path):
+            return self._collection().scenario_file(file_path, parent)
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> None:
+        marks = vars(obj).get("pytestmark", ()) if type(obj) is type(_load) else ()
+        if any(mark.name == "claim" for mark in marks):
+            self._collection().expect_probes()
+
+    # Under pytest-xdist this process collects nothing, and learns of claims from the reports.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        if not self._is_worker and hasattr(report, "clivet"):
+            _load(self._config, "results").take(report)
+
+    pytest_collectreport = pytest_runtest_logreport
+
+    def _collection(self) -> Any:
+        _load(self._config, "execution")
+        return _load(self._config, "collection")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from clivet.errors import ClivetError, UsageError
+from clivet_reports.errors import ReportError
 
 COMMANDS = {
     "run": "run scenarios and probes on the real CLIs, and record the evidence",
@@ -32,9 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(words, argparse.Namespace(pytest_args=passed_on))
     try:
         code: int = args.handler(args)
-    except ClivetError as error:
+    except (ClivetError, ReportError) as error:
         print(f"clivet: {error}", file=sys.stderr)
-        return 2 if isinstance(error, UsageError) else 1
+        return 2 if isinstance(error, UsageError | ReportError) else 1
     except KeyboardInterrupt:
         return 130
     return code

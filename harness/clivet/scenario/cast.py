@@ -63,7 +63,11 @@ class Cast:
         if name in self.commands:
             return self._started_by(self.commands[name])
         named = [status for status in self.dispatch.everyone() if status["name"] == name]
-        return Actor(self.dispatch.describe(named[0]), self.dispatch, named[0]["id"]) if named else None
+        return (
+            Actor(self.dispatch.describe(named[0]), self.dispatch, named[0]["id"])
+            if named
+            else None
+        )
 
     def driven(self, name: str) -> tuple[Route, str]:
         """The route that acts on a task and its name there, once the task exists."""
@@ -71,7 +75,9 @@ class Cast:
             return route, name
         actor = self.await_actor(name)
         if actor.route is None:
-            raise ClivetError(f"{name} is not a task that steps can act on, only a session to check")
+            raise ClivetError(
+                f"{name} is not a task that steps can act on, only a session to check"
+            )
         return actor.route, actor.key
 
     def await_actor(self, name: str) -> Actor:
@@ -128,7 +134,9 @@ class Cast:
         """Whether nothing more can happen. Hosts and commands can always start something."""
         if self._hosts or self.commands:
             return False
-        return not any(status["working"] or status["process"] for status in self.dispatch.everyone())
+        return not any(
+            status["working"] or status["process"] for status in self.dispatch.everyone()
+        )
 
     def made(self, request: Request, name: str) -> bool:
         """Whether the request came from this task."""

@@ -100,7 +100,9 @@ class Judge:
     def _file(self, check: FileCheck) -> Finding:
         path, wanted = self._lab.path(check.path), wording.wanted(check)
         if check.changed is not None:
-            before = {file: mark for file, mark in self._before.items() if file.is_relative_to(path)}
+            before = {
+                file: mark for file, mark in self._before.items() if file.is_relative_to(path)
+            }
             differing = {file for file, _ in before.items() ^ _fingerprints(path).items()}
             if bool(differing) != check.changed:
                 names = sorted(file.relative_to(path.parent).as_posix() for file in differing)
@@ -114,8 +116,8 @@ class Judge:
             return Finding(False, wanted, "the file does not exist")
         if not check.looks_at_text:
             return Finding(True, wanted)
-        if not path.is_file():
-            return Finding(False, wanted, "it is not a regular file")
+        if not (path.is_file() and path.resolve().is_relative_to(self._lab.root)):
+            return Finding(False, wanted, "it is not a regular file inside the lab")
         text = path.read_text(encoding="utf-8", errors="replace")
         passed = _text_fits(check, text)
         return Finding(passed, wanted, "" if passed else f"it holds {wording.quoted(text)}")
@@ -199,7 +201,10 @@ def _has_field(key: str, wanted: Any, record: dict[str, Any]) -> bool:
 
 def _fingerprints(top: Path) -> dict[Path, bytes]:
     paths = [top, *top.rglob("*")] if top.is_dir() else [top] if top.exists() else []
-    return {
-        path: hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
-        for path in paths
-    }
+    return {path: _fingerprint(path) for path in paths}
+
+
+def _fingerprint(path: Path) -> bytes:
+    if path.is_symlink():
+        return bytes(path.readlink())
+    return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""

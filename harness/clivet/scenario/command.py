@@ -37,7 +37,7 @@ class Command:
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             try:
                 self._process = subprocess.Popen(
-                    [found, *arguments],
+                    lab.confined([found, *arguments]),
                     cwd=lab.workspace,
                     env=lab.env,
                     stdin=subprocess.DEVNULL,

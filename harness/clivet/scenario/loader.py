@@ -35,10 +35,12 @@ class Scenario:
     """The further CLIs that a lab needs, by the CLI under test and the script's label."""
 
 
-def load(path: Path, shown: str | None = None) -> Scenario:
-    """`shown` is the path as messages give it. Raises InvalidScenario."""
+def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenario:
+    """`shown` is the path as messages give it, and `via` a route to add. Raises InvalidScenario."""
     document = Document(path, shown or str(path))
     header = _header(document)
+    if via and via not in header.via:
+        header = header.model_copy(update={"via": [*header.via, via]})
     scripts = {cli: list(Script.each(document, header, cli)) for cli in header.clis}
     others: dict[tuple[str, str], set[str]] = {}
     copied: set[Path] = set()
@@ -142,7 +144,9 @@ def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
         if name not in main.step_ids:
             problems.append((at, f'no step has the id "{name}"{suggest(name, main.step_ids)}'))
     for name in control.set.keys() - script.variables.keys():
-        problems.append((("set", name), f'no var is named "{name}"{suggest(name, script.variables)}'))
+        problems.append(
+            (("set", name), f'no var is named "{name}"{suggest(name, script.variables)}')
+        )
     if problem := _not_a_check(main, control.breaks):
         problems.append((("breaks",), problem))
     for at, message in problems:

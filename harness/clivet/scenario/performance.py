@@ -52,7 +52,9 @@ class TaskView:
 
 
 class Performance:
-    def __init__(self, script: Script, lab: Lab, deadline: Deadline, via: str, trial: Trial) -> None:
+    def __init__(
+        self, script: Script, lab: Lab, deadline: Deadline, via: str, trial: Trial
+    ) -> None:
         self._script, self._lab, self._deadline, self._trial = script, lab, deadline, trial
         self._cast = cast = Cast(lab, deadline, via)
         self._judge = Judge(cast)
@@ -120,7 +122,9 @@ class Performance:
             found = f"gave up waiting for {error}"
         if step.id and step.is_check:
             trial.seconds[step.id] = time.monotonic() - began
-            wanted = "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
+            wanted = (
+                "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
+            )
             trial.record(Finding(not found, wanted, found, id=step.id, line=self._line(source)))
             if found:
                 raise Decided  # What follows was written for a run in which this step finished.

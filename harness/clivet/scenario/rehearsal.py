@@ -155,7 +155,7 @@ class Rehearsal:
     def _rule(self, source: Source, context: Context) -> None:
         if not (trigger := self._attempt(trigger_of, source, context)):
             return
-        groups = {name: "1" for name in groups_of(trigger)}
+        groups = dict.fromkeys(groups_of(trigger), "1")
         if not (rule := self._attempt(source.build, Rule, {**context, **groups})):
             return
         if rule.task:

@@ -1,0 +1,5 @@
+import sys
+
+from clivet.commands import main
+
+sys.exit(main())

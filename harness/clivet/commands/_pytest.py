@@ -1,0 +1,43 @@
+"""Runs pytest on claims, for the commands that are a front to it."""
+
+import os
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+
+from clivet import locations
+
+INTERRUPTED = 130
+
+
+def run_pytest(
+    paths: Sequence[str], arguments: Sequence[str], plugins: Sequence[object] = ()
+) -> int:
+    """The exit code is clivet's: 2 for bad usage, where pytest has 4."""
+    import pytest
+
+    words = ["--clivet-only", "--import-mode=importlib", "-p", "no:cacheprovider"]
+    catalogue = locations.catalogue()
+    if all(Path(path).is_relative_to(catalogue) for path in paths):
+        # Whatever project lies around, its settings are not the bundled claims' concern.
+        words += ["-c", os.devnull, f"--rootdir={catalogue}", f"--confcutdir={catalogue}"]
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        if not interrupted:  # A second signal would cut the clean-up short.
+            interrupted = True
+            raise KeyboardInterrupt
+
+    stopping = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(number, interrupt) for number in stopping]
+    try:
+        code = int(pytest.main([*words, *arguments, *paths], list(plugins)))
+    finally:
+        for number, handler in zip(stopping, handlers, strict=True):
+            signal.signal(number, handler)
+    if interrupted:
+        return INTERRUPTED
+    return {pytest.ExitCode.USAGE_ERROR.value: 2, pytest.ExitCode.INTERNAL_ERROR.value: 1}.get(
+        code, code
+    )

@@ -1,0 +1,73 @@
+"""`clivet run`: a thin front to pytest."""
+
+import argparse
+import os
+import re
+import sys
+
+from clivet import locations
+from clivet.commands._pytest import run_pytest
+from clivet.options import OPTIONS
+
+# Starting the workers costs about as much as this many trials would save on two cores.
+_FEWEST_TRIALS_FOR_WORKERS = 12
+_SWEEP_SIZE = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Words after -- go to pytest, as in `-- -n 4 --junitxml=out.xml`. Exit codes: 0 all as"
+        " expected, 1 an unexpected outcome or an error, 2 bad usage or an invalid scenario,"
+        " 5 no cell ran."
+    )
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files or folders (default: the project's claims, or else the bundled ones)",
+    )
+    parser.add_argument("-k", metavar="EXPR", help="run the cells whose id, topic or CLI matches")
+    for name, settings in OPTIONS.items():
+        parser.add_argument(f"--{name}", **settings)
+
+
+def run(args: argparse.Namespace) -> int:
+    paths = locations.choose(args.paths)
+    words = ["-q", "-rN", *(["-k", args.k] if args.k else [])]
+    for name in OPTIONS:
+        value = getattr(args, name.replace("-", "_"))
+        if value is True:
+            words.append(f"--clivet-{name}")
+        elif value:
+            values = value if isinstance(value, list) else [value]
+            words += [f"--clivet-{name}={each}" for each in values]
+    code = run_pytest(paths, [*words, *_workers(args, paths), *args.pytest_args])
+    if code == 5:
+        why = "every cell has a current verdict, or cannot run here" if args.missing else ""
+        print(f"clivet: no cell ran; {why or '`clivet list` shows the claims'}", file=sys.stderr)
+    return code
+
+
+def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
+    if any(re.match(r"-n|-d$|--(numprocesses|dist|tx|pdb)\b", word) for word in args.pytest_args):
+        return []
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    trials = _estimate(args, paths)
+    if cores == 1 or trials < _FEWEST_TRIALS_FOR_WORKERS:
+        return []
+    # Cells differ in length tenfold, so they are handed out one at a time.
+    return ["-n", str(min(cores, trials // 4)), "--maxschedchunk=1"]
+
+
+def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
+    """How many trials the run holds, roughly: the choice is made before anything is collected."""
+    words = set(re.findall(r"[\w.-]+", (args.k or "").lower())) - {"and", "or"}
+    files = list(locations.claim_files(paths))
+    if words and "not" not in words:
+        files = [
+            (file, n) for file, n in files if any(w in str(file).lower() for w in words)
+        ] or files[:4]
+    claims = len(paths) if all("::" in path for path in paths) else sum(n for _, n in files)
+    versions = sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli) if args.cli else 3
+    cells = claims * versions
+    return cells * ((args.repeat or 1) + (not args.no_controls)) if cells > 1 else 1

@@ -1,0 +1,42 @@
+"""The options of a run, which `clivet run` and pytest both take."""
+
+import argparse
+from typing import Any
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _flag(summary: str) -> dict[str, Any]:
+    return {"action": "store_true", "help": summary}
+
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "cli": {
+        "action": "append",
+        "metavar": "SPEC",
+        "help": "claude, codex@0.162.1, grok@latest, codex@A..B or claude=/path; may be repeated"
+        " (default: the three pinned builds)",
+    },
+    "via": {
+        "type": str.lower,
+        "choices": ("dispatch", "terminal", "bare"),
+        "help": "run only this route; a scenario file named as a path is sent through it",
+    },
+    "live": _flag("use the vendors' models, with the keys in the environment"),
+    "token-budget": {
+        "type": _positive,
+        "metavar": "N",
+        "help": "with --live, stop once this many tokens are used (default: 2000000)",
+    },
+    "unconfined": _flag("with --live, let the model act outside a file sandbox"),
+    "repeat": {"type": _positive, "metavar": "N", "help": "run each cell N times"},
+    "missing": _flag("run only the cells that have no current verdict in the evidence"),
+    "no-controls": _flag("skip the controls; a passing cell is then unproven"),
+    "slow": _flag("also run the claims that need `slow`"),
+    "evidence": {"metavar": "DIR", "help": "where records go (default: .clivet/evidence)"},
+    "keep": _flag("keep each lab, and say where it is"),
+}

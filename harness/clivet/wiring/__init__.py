@@ -1,0 +1,1 @@
+"""What ties scenarios and probes into pytest. It is imported only once one has been found."""

@@ -1,0 +1,121 @@
+"""Turns scenario files and probes into cells, or refuses the whole run."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from clivet import locations
+from clivet.scenario.document import InvalidScenario
+from clivet.wiring.cell import CELL, Cell, Declared
+from clivet.wiring.scenarios import ScenarioFile
+from clivet.wiring.selection import Selection
+
+_PARAMETER = "clivet_cell"
+
+
+def create(config: pytest.Config) -> Collection:
+    return Collection(config)
+
+
+class Collection:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.declared: dict[str, Declared] = {}
+        self._selection = Selection.of(config)
+        self._refused = False
+
+    def shown(self, path: Path) -> str:
+        return locations.shown(path, self.config.invocation_params.dir)
+
+    def scenario_file(self, path: Path, parent: pytest.Collector) -> ScenarioFile:
+        if sys.platform == "linux" and not self.config.option.collectonly:
+            from clivet.lab.daemon import nursery
+
+            nursery()  # It gets ready while the files are read.
+        return ScenarioFile.from_parent(parent, path=path, collection=self)
+
+    def expect_probes(self) -> None:
+        for module in ("clivet.wiring.fixtures", "clivet.probe.fixtures"):
+            self.config.pluginmanager.import_plugin(module)
+
+    def cells(self, declared: Declared, points: Mapping[str, Sequence[str]]) -> Iterator[Cell]:
+        """The cells of a claim that this run covers. `points` has each CLI's matrix labels."""
+        claim, option = declared.claim, self.config.option
+        first = self.declared.setdefault(claim.id, declared)
+        if first.path != declared.path:
+            raise InvalidScenario(
+                f"{declared.path.partition('::')[0]}:{declared.line}:1: "
+                f'the id "{claim.id}" is already that of {first.path}'
+            )
+        if option.clivet_live and "live" not in claim.modes:
+            return
+        for subject in self._selection.subjects:
+            target = self._selection.target(subject)
+            for via in dict.fromkeys(claim.via) if subject.cli in claim.clis else ():
+                settled = self._selection.settled(target, claim.id, via, declared.digest)
+                if option.clivet_via in (None, via) and not settled:
+                    yield Cell(declared, subject, via, target.mode, tuple(points[subject.cli]))
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        mark = metafunc.definition.get_closest_marker("claim")
+        if mark is None:
+            return
+        from clivet.wiring import probes
+
+        path = metafunc.definition.path
+        try:
+            probe = probes.read(mark, metafunc.function, path, self.shown(path))
+            labels = dict.fromkeys(probe.marker.clis, probe.labels)
+            cells = list(self.cells(probe.declared, labels))
+        except InvalidScenario as error:
+            raise pytest.Collector.CollectError(str(error)) from error
+        metafunc.fixturenames.append(_PARAMETER)
+        ids = [f"{probe.marker.id}-{cell.name}" for cell in cells]
+        metafunc.parametrize(_PARAMETER, [(probe, cell) for cell in cells], True, ids)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if report.failed and (self.config.option.clivet_only or _is_ours(report)):
+            self._refused = True
+            report.__dict__["clivet"] = None
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        kept = []
+        for item in items:
+            parameters = getattr(getattr(item, "callspec", None), "params", {})
+            if _PARAMETER in parameters:
+                if not isinstance(parameters[_PARAMETER], tuple):
+                    continue  # The stand-in that pytest makes for a probe with no cells.
+                from clivet.wiring.probes import PROBE
+
+                item.stash[PROBE], item.stash[CELL] = parameters[_PARAMETER]
+            if CELL in item.stash:
+                item.extra_keyword_matches.add(item.stash[CELL].declared.claim.topic)
+            if CELL in item.stash or not self.config.option.clivet_only:
+                kept.append(item)
+        # Workers would otherwise run what they could collect.
+        items[:] = [] if self._refused else sorted(kept, key=self._round)
+
+    def _round(self, item: pytest.Item) -> int:
+        """A sweep goes version by version, so that the cache need not hold them all at once."""
+        if CELL not in item.stash:
+            return 0
+        subject = item.stash[CELL].subject
+        return [s for s in self._selection.subjects if s.cli == subject.cli].index(subject)
+
+
+def _is_ours(report: pytest.CollectReport) -> bool:
+    with suppress(AttributeError):
+        error = report.call.excinfo.value
+        return isinstance(error, InvalidScenario) or isinstance(error.__cause__, InvalidScenario)
+    return False

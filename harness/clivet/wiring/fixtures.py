@@ -1,0 +1,113 @@
+"""The fixtures of a probe. Each trial, and so each control, gets them afresh."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from clivet.builds import Build
+from clivet.scenario.route import Deadline
+from clivet.scenario.trial import Finding, Trial
+from clivet.wiring.cell import CELL, RUNNING
+from clivet.wiring.execution import fetch
+from clivet.wiring.probes import PROBE
+from clivet.wiring.selection import Selection
+from clivet_reports.record import ShapeSource
+from clivet_reports.shapes import shapes_of
+
+if TYPE_CHECKING:
+    from clivet.lab import Lab
+    from clivet.model.server import ModelServer
+
+_EVENTS_KEPT = 3
+
+
+class Checker:
+    """The `check` fixture. Only what goes through it can make a claim `fail`."""
+
+    def __init__(self, trial: Trial, file: str) -> None:
+        self._trial, self._file = trial, file
+        self.seen: dict[ShapeSource, list[tuple[str, object]]] = {}
+
+    def __call__(
+        self, id: str, passed: object, detail: str = "", events: Iterable[str] = ()
+    ) -> bool:
+        """Record a check and carry on. `detail` says what was wanted and what was found."""
+        shown = tuple(map(str, events))[-_EVENTS_KEPT:]
+        # What was found differs between runs, and matters only when the check is false.
+        wanted, _, found = str(detail).partition("; ")
+        finding = Finding(
+            bool(passed), wanted, "" if passed else found, shown, id, line=self._line()
+        )
+        self._trial.record(finding)
+        return bool(passed)
+
+    def given(self, passed: object, what: str) -> None:
+        """A precondition. If it is false, the cell is an `error`."""
+        name = f"given-{len(self._trial.findings) + 1}"
+        self._trial.record(Finding(bool(passed), what, id=name, given=True, line=self._line()))
+
+    def saw(self, source: ShapeSource, kind: str, message: object) -> None:
+        """Note a message from the CLI, whose shape goes into the evidence for `clivet diff`."""
+        self.seen.setdefault(source, []).append((kind, message))
+
+    def _line(self) -> int:
+        frame = inspect.currentframe()
+        while frame and frame.f_code.co_filename != self._file:
+            frame = frame.f_back
+        return frame.f_lineno if frame else 0
+
+
+def _running(request: pytest.FixtureRequest) -> Any:
+    if RUNNING not in request.node.stash:
+        pytest.fail(f"the fixture {request.fixturename} is for functions with a claim marker")
+    return request.node.stash[RUNNING]
+
+
+@pytest.fixture
+def build(request: pytest.FixtureRequest) -> Build:
+    """The CLI under test."""
+    found: Build = _running(request)[0].build
+    return found
+
+
+@pytest.fixture
+def lab(request: pytest.FixtureRequest) -> Iterator[Lab]:
+    """A fresh home, workspace and model for the CLI under test."""
+    bench, trial = _running(request)
+    selection = Selection.of(request.config)
+    others = set(request.node.stash[PROBE].marker.others) - {bench.build.cli}
+    companions = [fetch(request.config, selection.companion(cli)) for cli in sorted(others)]
+    with trial.open_lab(bench, companions) as opened:
+        yield opened
+
+
+@pytest.fixture
+def model(lab: Lab) -> ModelServer:
+    """The lab's model server."""
+    return lab.model
+
+
+@pytest.fixture
+def deadline(request: pytest.FixtureRequest) -> Deadline:
+    """The time that is left to the probe."""
+    _running(request)
+    return Deadline(request.node.stash[CELL].seconds)
+
+
+@pytest.fixture
+def check(request: pytest.FixtureRequest) -> Iterator[Checker]:
+    """Records the probe's checks."""
+    trial = _running(request)[1]
+    checker = Checker(trial, request.function.__code__.co_filename)
+    yield checker
+    for source, messages in checker.seen.items() if trial.control is None else ():
+        trial.shapes.update(shapes_of(source, messages))
+
+
+@pytest.fixture
+def clivet_cell(request: pytest.FixtureRequest) -> None:
+    """Its parameters make one item of each of a probe's cells."""

@@ -1,0 +1,73 @@
+"""A scenario file as a pytest collector, and its cells as items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from clivet import builds
+from clivet.errors import NotRun
+from clivet.scenario.document import InvalidScenario
+from clivet.scenario.loader import Scenario, load
+from clivet.scenario.route import Deadline
+from clivet.wiring.cell import CELL, RUNNING, Declared
+from clivet.wiring.execution import fetch
+from clivet.wiring.selection import Selection
+
+if TYPE_CHECKING:
+    from clivet.wiring.collection import Collection
+
+
+class ScenarioFile(pytest.File):
+    def __init__(self, *, collection: Collection, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._collection = collection
+
+    def collect(self) -> Iterator[pytest.Item]:
+        shown = self._collection.shown(self.path)
+        named = self.session.isinitpath(self.path)
+        forced = self.config.option.clivet_via if named else None
+        scenario = load(self.path, shown, via=forced if forced != "bare" else None)
+        header = scenario.header
+        line = scenario.document.position(("claim",))[0]
+        declared = Declared(header, "scenario", shown, line, scenario.digest)
+        labels = {cli: [script.label for script in each] for cli, each in scenario.scripts.items()}
+        for cell in self._collection.cells(declared, labels):
+            item = ScenarioItem.from_parent(self, name=f"{header.id}[{cell.name}]")
+            item.scenario, item.stash[CELL] = scenario, cell
+            yield item
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:
+        if isinstance(excinfo.value, InvalidScenario):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo)
+
+
+class ScenarioItem(pytest.Item):
+    scenario: Scenario
+
+    def runtest(self) -> None:
+        """One trial. The cell's repeats and controls each come through here."""
+        from clivet.scenario.performance import Performance
+
+        cell, (bench, trial) = self.stash[CELL], self.stash[RUNNING]
+        script = self.scenario.scripts[cell.subject.cli][trial.point]
+        selection = Selection.of(self.config)
+        others: list[builds.Build] = [
+            fetch(self.config, selection.companion(cli))
+            for cli in sorted(self.scenario.others[script.cli, script.label])
+        ]
+        with trial.open_lab(bench, others) as lab, trial.guarded():
+            if script.header.sandbox:
+                from clivet_runtime.system import sandbox
+
+                if reason := sandbox.unavailable(lab.env):
+                    raise NotRun(reason)
+            script = script.under(trial.control) if trial.control else script
+            Performance(script, lab, Deadline(cell.seconds), cell.via, trial).run()
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.stash[CELL].declared.line - 1, self.name
