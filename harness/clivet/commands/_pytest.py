@@ -16,7 +16,7 @@ def run_pytest(
     """The exit code is clivet's: 2 for bad usage, where pytest has 4."""
     import pytest
 
-    words = ["--clivet-only", "--import-mode=importlib", "-p", "no:cacheprovider"]
+    words = ["--clivet-only", "--import-mode=importlib", "--assert=plain", "-p", "no:cacheprovider"]
     catalogue = locations.catalogue()
     if all(Path(path).is_relative_to(catalogue) for path in paths):
         # Whatever project lies around, its settings are not the bundled claims' concern.

@@ -1,5 +1,8 @@
 """What a scenario and a probe declare alike: the claim, where it runs, controls and `known`."""
 
+# pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
 from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self

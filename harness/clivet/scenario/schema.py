@@ -1,5 +1,8 @@
 """The steps, checks, model rules and fixtures of a scenario, once their templates are filled in."""
 
+# pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
 from __future__ import annotations
 
 from typing import Annotated, Any, ClassVar, Literal, Self

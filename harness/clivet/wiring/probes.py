@@ -1,5 +1,8 @@
 """Reads a probe's `claim` marker, with the same rules as a scenario's keys."""
 
+# pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
 from __future__ import annotations
 
 import ast
