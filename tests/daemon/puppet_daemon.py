@@ -7,7 +7,7 @@ from types import MappingProxyType
 from clivet_runtime import daemon
 from clivet_runtime.agents import driver, signals
 from clivet_runtime.agents.transport import JsonRpc
-from clivet_runtime.daemon import takeover
+from clivet_runtime.daemon import native
 
 
 class Puppeteer(driver.Driver):
@@ -46,7 +46,7 @@ def kind(agent):
 
 
 driver.kind = kind
-takeover.mark = takeover.cause = lambda task, env: None  # The puppet keeps no session log.
+native.home = lambda task, env: None  # The puppet keeps no session log.
 home, idle_secs, *patch = sys.argv[1:]
 exec("\n".join(patch))
 sys.exit(daemon.main(home, float(idle_secs)))

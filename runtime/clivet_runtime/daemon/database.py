@@ -14,7 +14,7 @@ BEGIN;
 CREATE TABLE tasks (
     id TEXT PRIMARY KEY, agent, owner, tier, cwd, created, updated, name, parent, state,
     working, stalled, detached, sandbox, timeout, asked_model, asked_effort, model, effort,
-    session, mark, turn, turn_started, tool_count, last_tool, background, error
+    session, log_home, mark, turn, turn_started, tool_count, last_tool, background, error
 );
 CREATE UNIQUE INDEX tasks_by_name ON tasks (owner, name) WHERE name IS NOT NULL;
 CREATE INDEX tasks_by_owner ON tasks (owner, updated);

@@ -144,6 +144,8 @@ class Directing:
         offers: list[replies.Model] = []
         for model in catalogue.models:
             chosen = default in (model.id, *model.aliases)
+            if model.hidden and not chosen:
+                continue
             offers.append(
                 {
                     "id": model.id,
@@ -174,7 +176,7 @@ class Directing:
     async def _prepare(self, call: Call, id: str) -> replies.State:
         """Get ready to give a task input, which must follow at once. Returns the task's state."""
         env = self._supervisor.environment(id, call.env)
-        await self._supervisor.reclaim(self._core.ledger.task(id), env)
+        await self._supervisor.reclaim(self._core.ledger.task(id))
         task = self._core.ledger.task(id)
         if not (task.working or task.detached):
             self._launcher.executable(task.agent, env)

@@ -29,6 +29,7 @@ class Task:
     model: str | None = None
     effort: str | None = None
     session: str | None = None
+    log_home: str | None = None
     mark: str | None = None  # The session's log as dispatch left it, to notice another writer.
     turn: int = 0
     turn_started: float | None = None

@@ -10,7 +10,7 @@ from clivet_runtime.agents import signals
 from clivet_runtime.agents.driver import UnknownModel
 from clivet_runtime.agents.transport import AgentError, Closed
 from clivet_runtime.config import Config
-from clivet_runtime.daemon import faults, takeover
+from clivet_runtime.daemon import faults, native
 from clivet_runtime.daemon.agent import Agent, Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.core import Core
@@ -67,10 +67,10 @@ class Run:
         self.turns.over = True
         self._end()
 
-    def decide(self, native: str, allow: bool, reason: str) -> None:
-        self._forget(native)
+    def decide(self, request: str, allow: bool, reason: str) -> None:
+        self._forget(request)
         if self.agent:
-            self._guarded(functools.partial(self.agent.driver.decide, native, allow, reason))
+            self._guarded(functools.partial(self.agent.driver.decide, request, allow, reason))
 
     async def _live(self, previous: "Run | None") -> None:
         if previous:
@@ -91,10 +91,11 @@ class Run:
 
     async def _attend(self) -> None:
         task = self._core.ledger.task(self._task)
-        self._set_mark(None)
         self.agent = await self._around.launcher.start(task, self._env, self._receive)
         talk = asyncio.create_task(self._talk(self.agent))
         try:
+            # Only now, so that the first import of the log readers overlaps with the CLI's start.
+            self._note_log(native.home(task, self._env), None)
             self._watchdog.await_first()
             if not (await asyncio.wait([self._ending], timeout=task.timeout))[0]:
                 self._guarded(lambda: self._core.tasks.time_out(self._task))
@@ -108,7 +109,7 @@ class Run:
             finally:
                 talk.cancel()
         if left := self._core.store.task(self._task):
-            self._set_mark(await asyncio.to_thread(takeover.mark, left, self._env))
+            self._note_log(left.log_home, await asyncio.to_thread(native.mark, left))
 
     async def _talk(self, agent: Agent) -> None:
         try:
@@ -164,20 +165,20 @@ class Run:
                 self.wake()
             case signals.TurnEnded():
                 self._watchdog.rest()
-            case signals.ApprovalAsked(native):
+            case signals.ApprovalAsked(request):
                 self._watchdog.rest()
-                self._undecided[native] = asyncio.get_running_loop().call_later(
+                self._undecided[request] = asyncio.get_running_loop().call_later(
                     self._around.settings.approval_timeout_minutes * 60,
                     self._guarded,
-                    lambda: self._core.approvals.expire(self._task, native),
+                    lambda: self._core.approvals.expire(self._task, request),
                 )
-            case signals.ApprovalWithdrawn(native):
-                self._forget(native)
+            case signals.ApprovalWithdrawn(request):
+                self._forget(request)
             case _ if isinstance(signal, _SIGNS_OF_LIFE):
                 self._alive()
 
-    def _forget(self, native: str) -> None:
-        if timer := self._undecided.pop(native, None):
+    def _forget(self, request: str) -> None:
+        if timer := self._undecided.pop(request, None):
             timer.cancel()
         self._alive()
 
@@ -188,11 +189,10 @@ class Run:
     def _set_stalled(self, seconds: float | None) -> None:
         self._guarded(lambda: self.turns.set_stalled(seconds))
 
-    def _set_mark(self, mark: str | None) -> None:
-        with self._core.ledger.change():
-            if (task := self._core.store.task(self._task)) and task.mark != mark:
-                task.mark = mark
-                self._core.store.update(task)
+    def _note_log(self, home: str | None, mark: str | None) -> None:
+        if task := self._core.store.task(self._task):
+            task.log_home, task.mark = home, mark
+            self._core.store.update(task)
 
     def _refuse(self, cause: str) -> None:
         if self.vetting and not self.turns.over and self._core.tasks.withdraw(self._task):

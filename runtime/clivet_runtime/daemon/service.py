@@ -14,7 +14,7 @@ from typing import Any
 
 from clivet_runtime import __version__, config, identity, replies
 from clivet_runtime.connection import DAEMON_LOCK, MAX_LINE_BYTES, START_SECS
-from clivet_runtime.daemon import cleanup, database, faults
+from clivet_runtime.daemon import cleanup, database, faults, recovery
 from clivet_runtime.daemon.agent import Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.collecting import Collecting
@@ -100,13 +100,16 @@ class Service:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
-        self._supervisor.core.tasks.interrupt_all("the daemon ended while it was working")
-        self._notifiers.restore(self._store.notified_callers())
+        leftovers = self._store.working()
         listener = await server.serve(self._folders.home, self._attend, limit=MAX_LINE_BYTES)
         if sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGINT):
                 loop.add_signal_handler(number, self._shut_down)
         detach.ready(self._folders.daemon_log)
+        # Long logs take longer to read than a start may. No request is served before this is done.
+        if leftovers:
+            recovery.recover(self._supervisor.core)
+        self._notifiers.restore(self._store.notified_callers())
         loop.call_later(_FIRST_CLEANUP_SECS, self._clean)
         self._was_busy()
         await self._stopping.wait()

@@ -166,6 +166,13 @@ class Store:
         row = self._db.execute(query, (task, turn)).fetchone()
         return Result(row[0], bool(row[1])) if row else None
 
+    def count_completed(self, task: str) -> int:
+        query = (
+            "SELECT count(*) FROM results JOIN events USING (seq) "
+            "WHERE results.task = ? AND json_extract(data, '$.status') = 'completed'"
+        )
+        return int(self._db.execute(query, (task,)).fetchone()[0])
+
     def mark_given(self, task: str, turn: int) -> None:
         self._db.execute("UPDATE results SET given = 1 WHERE task = ? AND turn = ?", (task, turn))
 

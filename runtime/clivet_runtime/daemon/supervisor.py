@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from clivet_runtime import replies
 from clivet_runtime.config import Config
-from clivet_runtime.daemon import cleanup, takeover, views
+from clivet_runtime.daemon import cleanup, native, views
 from clivet_runtime.daemon.agent import Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.core import Core
@@ -56,9 +56,9 @@ class Supervisor:
     def alive(self, task: str) -> bool:
         return task in self.runs
 
-    def decide(self, task: str, native: str, allow: bool, reason: str) -> None:
+    def decide(self, task: str, request: str, allow: bool, reason: str) -> None:
         if run := self.runs.get(task):
-            run.decide(native, allow, reason)
+            run.decide(request, allow, reason)
 
     def status(self, task: Task) -> replies.Status:
         run = self.runs.get(task.id)
@@ -74,11 +74,11 @@ class Supervisor:
             )
         return env
 
-    async def reclaim(self, task: Task, env: Mapping[str, str]) -> None:
+    async def reclaim(self, task: Task) -> None:
         """Before a resume: detach the task if someone else has taken its session."""
         if task.id in self.runs or task.detached or not task.session:
             return
-        cause = await asyncio.to_thread(takeover.cause, task, env)
+        cause = await asyncio.to_thread(native.takeover, task)
         now = self.core.ledger.task(task.id)
         # Another caller may have resumed it meanwhile, and then the other writer is our own.
         if cause and task.id not in self.runs and now.updated == task.updated:

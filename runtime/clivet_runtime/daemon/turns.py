@@ -78,6 +78,15 @@ class Turns:
                 self._fail_outside_turn(task, cause)
             self._finish(task)
 
+    def recover(self, ended: signals.TurnEnded) -> None:
+        """The process of a daemon that died had finished a turn."""
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            if task.state != "running":
+                self._start_turn(task)
+            self._end_turn(task, ended)
+            self._ledger.save(task)
+
     def report_survivor(self, cause: str) -> None:
         """Stopping failed, perhaps long after whoever asked for it had their answer."""
         with self._ledger.change():

@@ -1,0 +1,77 @@
+"""What only a real CLI's session log, model list or tools can show about the daemon."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from clivet.model import Mcp, Rule, Say
+from clivet_runtime.client import Client
+from clivet_runtime.errors import DispatchError, UsageError
+from tests.daemon.rig import PATIENCE, kinds
+
+
+def test_a_session_that_someone_else_continued_is_detached(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    client = lab.start_daemon()
+    id = client.spawn(each_cli, "one", tier="full")["id"]
+    client.settle(id, PATIENCE)
+    client.daemon_stop()
+
+    # The other writer is a daemon with a copy of the store.
+    elsewhere = lab.root / "elsewhere"
+    elsewhere.mkdir()
+    (elsewhere / "store.sqlite").write_bytes(store_of(client).read_bytes())
+    other = Client(elsewhere, lab.env)
+    other.send(id, "two")
+    assert other.settle(id, PATIENCE)["turn"] == 2
+    other.daemon_stop()
+
+    client = lab.start_daemon()
+    with pytest.raises(DispatchError, match="someone else has added a turn"):
+        client.send(id, "three")
+    assert kinds(client.inbox()) == ["result", "detached"]
+
+
+def test_a_turn_that_finished_as_the_daemon_died_is_still_delivered(make_lab, each_cli):
+    lab = make_lab(each_cli, rules=[Rule(Say("the answer"), when="question")])
+    client = lab.start_daemon()
+    lost, saved = (client.spawn(each_cli, "question", tier="full")["id"] for _ in range(2))
+    for id in (lost, saved):
+        client.settle(id, PATIENCE)
+    client.daemon_stop()
+    with closing(sqlite3.connect(store_of(client))) as db, db:
+        db.execute("UPDATE tasks SET working = 1")
+        db.execute("UPDATE tasks SET state = 'running' WHERE id = ?", (lost,))
+        for table in ("results", "mail"):
+            db.execute(f"DELETE FROM {table} WHERE task = ?", (lost,))
+
+    items = lab.start_daemon().inbox()["items"]
+    results = [(each["task"], each["data"]["text"]) for each in items if each["kind"] == "result"]
+    assert results == [(saved, "the answer"), (lost, "the answer")]
+
+
+def test_an_unknown_model_is_refused_with_the_list_and_leaves_no_task(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    client = lab.start_daemon()
+    (default,) = (model["id"] for model in client.models(each_cli) if model["default"])
+    with pytest.raises(UsageError, match=default):
+        client.spawn(each_cli, "hello", model="no-such-model")
+    assert client.tasks()["tasks"] == []
+
+
+def test_a_codex_task_asks_through_its_tool_and_gets_the_reply(make_lab):
+    ask = Rule(Mcp("dispatch", "ask", {"text": "Which port?"}), when="find out")
+    lab = make_lab("codex", rules=[ask, Rule(Say("got it"), when="8080")])
+    client = lab.start_daemon()
+    id = client.spawn("codex", "find out", tier="read")["id"]
+    status = client.settle(id, PATIENCE)
+    assert status["state"] == "waiting"
+    client.reply(status["questions"][0]["id"], "8080")
+    assert client.settle(id, PATIENCE)["state"] == "idle"
+    assert client.result(id)["body"] == "got it"
+
+
+def store_of(client):
+    return Path(client.home, "store.sqlite")
