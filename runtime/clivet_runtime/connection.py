@@ -133,8 +133,10 @@ class Connection:
             printed = str(error) or f"it took over {START_SECS} s"
         if version := self._connect():
             return version
-        cause = printed.strip().rpartition("\n")[2].removeprefix("dispatch: ")
-        raise DispatchError(f"cannot start the daemon of {self._home}: {cause or 'it exited'}")
+        cause = (
+            printed.strip().rpartition("\n")[2].removeprefix("dispatch: ") or "see its daemon.log"
+        )
+        raise DispatchError(f"cannot start the daemon of {self._home}: {cause}")
 
 
 def _encode(request: Mapping[str, Any]) -> bytes:
