@@ -1,4 +1,4 @@
-from clivet.model import Fail, Mcp, Read, Rule, Say, Subagent, Write
+from clivet.model import Fail, Hold, Mcp, Read, Rule, Say, Subagent, Write
 from tests.lab.printing import one_turn
 
 
@@ -43,3 +43,14 @@ def test_a_scripted_failure_fails_the_turn(make_lab, each_cli):
     done = one_turn(lab, each_cli, "Begin.")
     assert done.returncode != 0
     assert "no plovers" in done.stdout + done.stderr
+
+
+def test_a_prompt_that_was_interrupted_is_no_longer_news(make_lab, each_cli):
+    lab = make_lab(each_cli, rules=[Rule(Hold("reply"), when="First")])
+    client = lab.start_daemon()
+    client.spawn(each_cli, "First", name="child", tier="full")
+    lab.gate("reply").reach()
+    client.cancel("child")
+    client.send("child", "Second")
+    asked = lab.model.wait_for(lambda request: request.kind == "main" and "Second" in request.text)
+    assert not [entry for entry in asked.news if "First" in entry.text]

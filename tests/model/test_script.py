@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from clivet.model import Entry, Request, Rule, Say, Shell, Tool
 from clivet.model.messages import Messages
-from clivet.model.request import news_of
+from clivet.model.request import since_last_reply, since_notice
 from clivet.model.responses import Responses
 from clivet.model.script import default_reply, scripted_reply
 
 
 def request(*entries, kind="main"):
     entries = tuple(Entry(*entry) for entry in entries)
-    news = news_of(entries, "[aborted]")
+    news = since_notice(since_last_reply(entries), "[aborted]")
     return Request("any", kind, "s", None, "m", None, (), entries, news, None, {}, {})
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clivet.model.replies import Action, Say, Tool
-from clivet.model.request import Origin, Request
+from clivet.model.request import Entry, Origin, Request
 from clivet.model.wire import Wire
 
 Settings = dict[str, dict[str, Any]]
@@ -73,14 +73,16 @@ class Dialect(ABC):
     wire: Wire
     models: tuple[str, str]
     """Two model ids. The lab's sessions start on the first."""
-    abort_marker: str
-    """Text that the CLI adds to the conversation after an interrupted turn."""
     key_variable: str
     vendor_url: str
 
     @abstractmethod
     def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
         """Who is asking, and for what. Header names are in lower case."""
+
+    @abstractmethod
+    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        """Drop what belongs to a turn that was interrupted before the model replied."""
 
     @abstractmethod
     def tool(self, action: Action, request: Request) -> Tool:

@@ -8,6 +8,8 @@ from typing import Any
 @dataclass(frozen=True)
 class Say:
     text: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Added to the HTTP response."""
 
 
 @dataclass(frozen=True)

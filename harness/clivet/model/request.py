@@ -50,12 +50,17 @@ def joined(entries: tuple[Entry, ...]) -> str:
     return "\n".join(entry.text for entry in entries)
 
 
-def news_of(entries: tuple[Entry, ...], abort_marker: str) -> tuple[Entry, ...]:
+def since_last_reply(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    for index in reversed(range(len(entries))):
+        if entries[index].role in ("assistant", "tool_call"):
+            return entries[index + 1 :]
+    return tuple(entry for entry in entries if entry.role != "system")
+
+
+def since_notice(entries: tuple[Entry, ...], notice: str) -> tuple[Entry, ...]:
+    """What follows the last mention of a notice. The next prompt can share an entry with it."""
     for index in reversed(range(len(entries))):
         role, text = entries[index]
-        if role in ("assistant", "tool_call"):
-            return entries[index + 1 :]
-        if role == "user" and abort_marker in text:
-            # The next prompt can share an entry with the notice.
-            return (Entry(role, text.rpartition(abort_marker)[2]), *entries[index + 1 :])
-    return tuple(entry for entry in entries if entry.role != "system")
+        if role == "user" and notice in text:
+            return (Entry(role, text.rpartition(notice)[2]), *entries[index + 1 :])
+    return entries

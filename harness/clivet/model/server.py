@@ -14,7 +14,7 @@ from clivet.model import loop
 from clivet.model.live import Live
 from clivet.model.relay import Relay
 from clivet.model.replies import Fail, Hold, Reply, Say, Tool, Verdict
-from clivet.model.request import Request, news_of
+from clivet.model.request import Request, since_last_reply
 from clivet.model.script import Rule, default_reply, scripted_reply
 
 MAX_REQUEST_BYTES = 256 * 2**20
@@ -126,7 +126,8 @@ class ModelServer:
         if not request.body.get("stream"):
             return web.json_response(response)
         first, *rest = dialect.wire.stream(response)
-        stream = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        headers = answer.headers if isinstance(answer, Say) else {}
+        stream = web.StreamResponse(headers={"content-type": "text/event-stream", **headers})
         await stream.prepare(http)
         await stream.write(first)
         for gate in late_gates:
@@ -151,7 +152,7 @@ class ModelServer:
             effort=dialect.wire.effort(body),
             tools=tuple(dialect.wire.tools(body)),
             entries=entries,
-            news=news_of(entries, dialect.abort_marker),
+            news=dialect.since_abort(since_last_reply(entries)),
             workspace=self._workspace,
             headers=headers,
             body=body,

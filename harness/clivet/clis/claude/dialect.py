@@ -6,13 +6,12 @@ from typing import Any
 from clivet.clis.base import Dialect
 from clivet.model.messages import Messages
 from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
-from clivet.model.request import Origin, Request
+from clivet.model.request import Entry, Origin, Request, since_notice
 
 
 class ClaudeDialect(Dialect):
     wire = Messages()
     models = ("claude-opus-5-6", "claude-sonnet-5-6")
-    abort_marker = "[Request interrupted by user"
     key_variable = "ANTHROPIC_API_KEY"
     vendor_url = "https://api.anthropic.com"
 
@@ -33,6 +32,9 @@ class ClaudeDialect(Dialect):
         if hint == "auxiliary" or body.get("max_tokens") == 1:
             return Origin("side", session)
         return None
+
+    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        return since_notice(entries, "[Request interrupted by user")
 
     def tool(self, action: Action, request: Request) -> Tool:
         match action:

@@ -8,7 +8,7 @@ from typing import Any
 
 from clivet.clis.base import Dialect
 from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
-from clivet.model.request import Origin, Request
+from clivet.model.request import Entry, Origin, Request, since_notice
 from clivet.model.responses import Responses
 
 # Codex has no background flag: a command lives on once the call has yielded. These are its limits.
@@ -19,7 +19,6 @@ _LONGEST_YIELD_MS = 30_000
 class CodexDialect(Dialect):
     wire = Responses()
     models = ("gpt-5.5", "gpt-6-sol")
-    abort_marker = "</turn_aborted>"
     key_variable = "OPENAI_API_KEY"
     vendor_url = "https://api.openai.com"
 
@@ -37,6 +36,9 @@ class CodexDialect(Dialect):
         if thread and kind == "turn" and role in (None, "collab_spawn"):
             return Origin("main", thread, parent if role else None)
         return None
+
+    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        return since_notice(entries, "</turn_aborted>")
 
     def tool(self, action: Action, request: Request) -> Tool:
         match action:

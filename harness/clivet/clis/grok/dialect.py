@@ -6,7 +6,7 @@ from typing import Any
 
 from clivet.clis.base import Dialect
 from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
-from clivet.model.request import Origin, Request
+from clivet.model.request import Entry, Origin, Request
 from clivet.model.responses import Responses
 
 _SIDE_REQUESTS = ("xai-turn-summary-", "xai-title-refresh-", "xai-promptsuggest")
@@ -15,7 +15,6 @@ _SIDE_REQUESTS = ("xai-turn-summary-", "xai-title-refresh-", "xai-promptsuggest"
 class GrokDialect(Dialect):
     wire = Responses()
     models = ("grok-4.6", "grok-4.5")
-    abort_marker = "interrupted the previous turn"
     key_variable = "XAI_API_KEY"
     vendor_url = "https://api.x.ai"
 
@@ -33,6 +32,15 @@ class GrokDialect(Dialect):
         if request.startswith("xai-compact"):
             return Origin("compaction", session)
         return Origin("side", session) if request.startswith(_SIDE_REQUESTS) else None
+
+    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        # Grok adds no notice: an abort shows only as one prompt that follows another.
+        prompts = [
+            index
+            for index, (role, text) in enumerate(entries)
+            if role == "user" and text.startswith("<user_query>")
+        ]
+        return entries[prompts[-2] + 1 :] if len(prompts) > 1 else entries
 
     def tool(self, action: Action, request: Request) -> Tool:
         match action:
