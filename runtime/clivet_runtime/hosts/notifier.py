@@ -50,5 +50,8 @@ class Notifier(Protocol):
     async def announce(self) -> bool:
         """Bring the session up to date with the mailbox. True if it needs another look soon."""
 
+    async def confirm(self) -> None:
+        """Look for an unconfirmed push, and record it as delivered if it has arrived."""
+
     async def give_way(self) -> bool:
         """The caller is about to collect by itself. False while a push is still on its way."""

@@ -92,6 +92,13 @@ class Notifiers:
                 log.warning("%s collects without word from its session: %s", caller, error)
         return None
 
+    async def settle(self, caller: str) -> None:
+        """Confirm a push now, because the caller may already be acting on it."""
+        if notifier := self._notifiers.get(caller):
+            async with self._mailbox(caller).lock:
+                with contextlib.suppress(DispatchError):
+                    await self._within_limit(notifier.confirm())
+
     async def close(self) -> None:
         """Stop announcing. Whatever is unconfirmed stays saved."""
         self._notifiers.clear()

@@ -13,7 +13,8 @@ from typing import Any
 
 from clivet_runtime import sessions
 from clivet_runtime.agents.codex import host_server
-from clivet_runtime.agents.codex.host_server import pages
+from clivet_runtime.agents.codex.paging import pages
+from clivet_runtime.agents.codex.protocol import user_input
 from clivet_runtime.agents.transport import Channel, Message, Refused
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.hosts.notifier import Mailbox
@@ -27,7 +28,15 @@ QUEUED = (
 PREFACE = "[dispatch] News from your tasks. This message is not from the user.\n\n"
 
 # Enough to find and start Codex after a restart. None of these is a secret, so they may be stored.
-LOCATING = ("CODEX_HOME", "CODEX_SQLITE_HOME", "HOME", "PATH", "SYSTEMROOT", "USERPROFILE")
+LOCATING = (
+    "CODEX_HOME",
+    "CODEX_SQLITE_HOME",
+    "DISPATCH_CODEX_PATH",
+    "HOME",
+    "PATH",
+    "SYSTEMROOT",
+    "USERPROFILE",
+)
 # A new turn is acknowledged a moment before it starts and is listed.
 _LISTED_WITHIN_SECS = 5
 
@@ -49,9 +58,9 @@ class ThreadNotifier:
         self._source: Any = None
 
     async def attach(self, env: Mapping[str, str]) -> str:
+        self._env = env = env or self._env
         if not env:
             raise DispatchError("the command ran in a sandbox")
-        self._env = env
         async with self._shared() as server:
             pushed = await self._takes_pushes(server)
             if not (pushed or await self._takes_bells(server)):
@@ -80,6 +89,11 @@ class ThreadNotifier:
             await self._ring(server, headlines)
             return False
 
+    async def confirm(self) -> None:
+        if "push" in self._state:
+            async with self._shared() as server:
+                await self._in_flight(server)
+
     async def give_way(self) -> bool:
         if not self._state.keys() & {"push", "bell"}:
             return True
@@ -105,14 +119,18 @@ class ThreadNotifier:
     async def _push(self, server: Channel) -> None:
         if not (batch := self._mailbox.prepare()):
             return
-        push = {"id": str(uuid.uuid4()), "mark": batch.mark, "at": time.time(), "turn": None}
+        push: dict[str, Any] = {
+            "id": str(uuid.uuid4()),
+            "mark": batch.mark,
+            "at": time.time(),
+            "turn": None,
+        }
+        message = user_input(self._thread, push["id"], PREFACE + batch.text)
         self._save(push=push)
         try:
-            # During a turn this steers it, so there is no race with the turn's end: see the claims
-            # codex-push and codex-late-steer.
-            reply = await server.request(
-                "turn/start", self._message(push["id"], PREFACE + batch.text)
-            )
+            # During a turn this steers it, so it cannot race with the turn's end as `turn/steer`
+            # does: see the claims codex-push and codex-late-steer.
+            reply = await server.request("turn/start", message)
         except Refused:
             self._save(push=None)
             raise
@@ -127,7 +145,7 @@ class ThreadNotifier:
             # Read first: a turn that ends between the two looks then shows its messages.
             active = bool(shared) and (await self._read(server))["status"]["type"] == "active"
             params = {"threadId": self._thread, "itemsView": "full", "limit": 2}
-            async for turn in pages(server, "thread/turns/list", params):
+            async for turn in pages(server, "thread/turns/list", **params):
                 if any(item.get("clientId") == push["id"] for item in turn["items"]):
                     self._mailbox.commit(push["mark"])
                     self._save(push=None)
@@ -147,14 +165,14 @@ class ThreadNotifier:
         return waiting
 
     async def _ring(self, shared: Channel | None, headlines: list[str]) -> None:
-        bell = self._state.get("bell", {"id": None, "for": []})
+        bell: dict[str, Any] = self._state.get("bell", {"id": None, "for": []})
         if set(headlines) <= set(bell["for"]):
             return
         async with self._any(shared) as server:
             if not await self._queued(server, bell["id"]):
                 bell = {"id": str(uuid.uuid4()), "for": []}
                 self._save(bell=bell)
-                message = self._message(bell["id"], reminder(headlines))
+                message = user_input(self._thread, bell["id"], reminder(headlines))
                 await server.request("thread/queue/add", message)
         self._save(bell={**bell, "for": headlines})
 
@@ -168,16 +186,14 @@ class ThreadNotifier:
 
     async def _queued(self, server: Channel, client_id: str | None) -> str | None:
         """The queue's own id for a message of ours that is still waiting."""
-        entries = pages(server, "thread/queue/list", {"threadId": self._thread})
-        ours = [
-            e["id"] async for e in entries if client_id and e["clientUserMessageId"] == client_id
-        ]
-        return ours[0] if ours else None
+        async for entry in pages(server, "thread/queue/list", threadId=self._thread):
+            if client_id and entry["clientUserMessageId"] == client_id:
+                return str(entry["id"])
+        return None
 
     async def _takes_pushes(self, shared: Channel | None) -> bool:
-        if not shared or self._thread not in [
-            id async for id in pages(shared, "thread/loaded/list", {})
-        ]:
+        loaded = [thread async for thread in pages(shared, "thread/loaded/list")] if shared else []
+        if self._thread not in loaded:
             return False
         await self._learn_source(shared)
         return not self._is_child
@@ -199,14 +215,8 @@ class ThreadNotifier:
         return isinstance(self._source, dict) and "subAgent" in self._source
 
     async def _read(self, server: Channel) -> Message:
-        thread: Message = (await server.request("thread/read", {"threadId": self._thread}))[
-            "thread"
-        ]
-        return thread
-
-    def _message(self, client_id: object, text: str) -> Message:
-        content = [{"type": "text", "text": text}]
-        return {"threadId": self._thread, "clientUserMessageId": client_id, "input": content}
+        reply = await server.request("thread/read", {"threadId": self._thread})
+        return dict(reply["thread"])
 
     @property
     def _home(self) -> Path:

@@ -5,10 +5,10 @@ import contextlib
 import os
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from clivet_runtime import __version__
-from clivet_runtime.agents.transport import AgentError, Channel, JsonRpc, Message, Reader, Writer
+from clivet_runtime.agents.codex import protocol
+from clivet_runtime.agents.transport import AgentError, Channel, JsonRpc, Reader, Writer
 from clivet_runtime.system import processes
 
 if TYPE_CHECKING:
@@ -81,20 +81,6 @@ async def private(executable: str, home: Path, env: Mapping[str, str]) -> AsyncI
 async def _greet(reader: Reader, writer: Writer) -> Channel:
     channel, dialect = Channel(reader, writer), JsonRpc()
     channel.listen(dialect, lambda _: None)
-    client = {"name": "dispatch", "version": __version__}
-    await channel.request(
-        "initialize", {"clientInfo": client, "capabilities": {"experimentalApi": True}}
-    )
+    await channel.request("initialize", protocol.introduction("dispatch"))
     channel.send(dialect.notification("initialized", {}))
     return channel
-
-
-async def pages(server: Channel, method: str, params: Message) -> AsyncIterator[Any]:
-    """Each entry of a list that the server gives in pages."""
-    cursor = None
-    while True:
-        page = await server.request(method, {**params, "cursor": cursor})
-        for entry in page["data"]:
-            yield entry
-        if not (cursor := page.get("nextCursor")):
-            return

@@ -1,0 +1,1 @@
+"""`dispatch top`: a live view that only reads the store, so it starts and consumes nothing."""
