@@ -157,3 +157,11 @@ def test_a_tree_that_is_too_deep_is_refused_but_can_be_removed(world):
         world.box.changes()
     world.box.remove()
     assert not world.box.store.exists()
+
+
+def test_folders_that_the_task_made_read_only_are_landed(world):
+    world.run("mkdir -p cache/v1; echo x > cache/v1/f; chmod -R a-w cache")
+    world.box.land()
+    assert snapshot(world.project)["cache/v1"][0] & 0o222 == 0
+    assert world.changed() == {}
+    subprocess.run(["chmod", "-R", "u+w", world.project], check=True)

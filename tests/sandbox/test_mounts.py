@@ -132,3 +132,16 @@ def test_confine_hides_a_home_but_for_the_lab_and_the_programs_in_it(world):
     done = subprocess.run(argv, env=world.env, capture_output=True, encoding="utf-8", check=True)
     assert sorted(done.stdout.split()) == ["./builds/cli", "./project/made"]
     assert Path(world.project, "made").read_text() == "work\n"
+
+
+def test_it_all_works_without_privileges(world):
+    """As root, run a sample of these tests again as a user who has no capabilities."""
+    if os.geteuid() != 0:
+        pytest.skip("every other test has run without privileges")
+    user = ["bwrap", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"]
+    user += ["--dev-bind", "/", "/"]
+    sample = "copy_on_write or masked or socket or every_kind or too_deep or read_only"
+    files = [__file__, str(Path(__file__).with_name("test_land.py"))]
+    tests = [sys.executable, "-m", "pytest", "-k", sample, f"--basetemp={world.root}/again", *files]
+    done = subprocess.run([*user, *tests], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -49,13 +49,13 @@ else:
                 argv[0],
                 list(argv[1:]),
                 cwd=str(cwd),
-                env=dict(env),  # type: ignore[arg-type]
+                env=dict(env),
                 dimensions=(ROWS, COLUMNS),
                 encoding="utf-8",
                 codec_errors="replace",
                 use_poll=True,
             )
-            self._child.ptyproc.delayafterclose = 0
+            self._child.ptyproc.delayafterclose = 0  # type: ignore[attr-defined]
             os.set_blocking(self._child.child_fd, False)
             self.pid: int = self._child.pid or 0
 

@@ -46,7 +46,7 @@ class CodexInterface(Interface):
             return found[-1].lower() if found else ""
 
         terminal.command("/model")
-        passed = []
+        passed: list[str] = []
         while (row := terminal.until(chosen, "the list of models")) != model.lower():
             if row in passed:
                 raise CliError(f"codex offers no model {model!r}, only {', '.join(passed)}")

@@ -57,7 +57,8 @@ def is_as_seen(seen: Seen | None, path: str, now: os.stat_result | None) -> bool
 
 def take(project: str, layer: str, spared: Container[str], earlier: Baseline) -> Baseline:
     """Look at the project again. A path that the task has changed keeps its earlier entry."""
-    touched, covered = set(), set()
+    touched: set[str] = set()
+    covered: set[str] = set()
     for path, status in _walk(layer, spared, covered):
         touched.add(path)
         if not stat.S_ISDIR(status.st_mode) or upper.is_opaque(f"{layer}/{path}"):

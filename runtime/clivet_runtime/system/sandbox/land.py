@@ -68,7 +68,8 @@ def _put(project: str, change: Change, copy: str | None) -> None:
 @contextmanager
 def _opened(project: str, path: str) -> Iterator[int]:
     """Open a folder of the project without passing through a link."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     folder = os.open(project, os.O_DIRECTORY)
     try:
         for name in filter(None, path.split("/")):

@@ -29,7 +29,7 @@ def render(name: str, table: Table) -> bytes:
 
 def refreshed(local: Table, before: Table, shared: Table) -> dict[str, Any]:
     """The task's next settings: `shared` wins, and what it has lost since `before` goes."""
-    merged = {}
+    merged: dict[str, Any] = {}
     for key in {**local, **shared}:
         mine, old, new = local.get(key), before.get(key, {}), shared.get(key, {})
         if isinstance(mine, dict) and isinstance(old, dict) and isinstance(new, dict):

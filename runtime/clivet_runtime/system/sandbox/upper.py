@@ -52,7 +52,8 @@ def is_whiteout(status: os.stat_result) -> bool:
 
 def is_opaque(folder: str) -> bool:
     """Whether the task deleted this folder and made it anew, which hides all that was in it."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError
     mark = "user.overlay.opaque"
     return mark in os.listxattr(folder) and os.getxattr(folder, mark) == b"y"
 

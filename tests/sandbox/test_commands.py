@@ -1,0 +1,79 @@
+"""`dispatch spawn --sandbox`, `changes` and `land`, with a real CLI as the task."""
+
+import json
+import os
+
+import pytest
+
+from clivet_runtime.system.sandbox import unavailable
+
+
+@pytest.fixture
+def lab(make_lab):
+    lab = make_lab("codex")
+    if reason := unavailable(lab.env):
+        pytest.skip(reason)
+    lab.start_daemon()
+    return lab
+
+
+def spawn(lab, command, *, name="t", sandbox=True):
+    prompt = f"Please run `{command}`."
+    return lab.client().spawn("codex", prompt, name=name, tier="full", sandbox=sandbox)["id"]
+
+
+def said(lab, command, **options):
+    task = spawn(lab, command, **options)
+    lab.client().settle(task, 60)
+    return lab.client().result(task)["text"]
+
+
+def test_changes_are_shown_and_land_once_the_conflict_is_gone(lab):
+    notes = lab.write("notes", "old\n")
+    said(lab, "echo new > notes; touch $'a\\nadded    fake' $'\\xff'; git config x.y z")
+    notes.write_text("mine\n")
+    shown = lab.run("dispatch", "changes", "t", "--diff").stdout.splitlines()
+    assert shown[:-1] == [
+        r"added    'a\nadded    fake'",
+        "edited   notes  CONFLICT: also changed outside",
+        "  @@ -1 +1 @@",
+        "  -mine",
+        "  +new",
+        r"added    '\udcff'",
+        "Never landed: .git",
+    ]
+    refused = lab.run("dispatch", "land", "t")
+    assert (refused.returncode, sorted(os.listdir(lab.workspace))) == (1, [".git", "notes"])
+    assert "nothing was landed" in refused.stderr
+    notes.write_text("old\n")
+    landed = json.loads(lab.run("dispatch", "--json", "land", "t").stdout)
+    assert (len(landed["changes"]), notes.read_text()) == (3, "new\n")
+    assert "no changes to land" in lab.run("dispatch", "changes", "t").stdout
+
+
+def test_a_working_task_cannot_be_landed(lab):
+    spawn(lab, f"touch early; {lab.gate('work').command}")
+    lab.gate("work").reach()
+    assert "still working" in lab.run("dispatch", "land", "t").stderr
+    assert not lab.path("early").exists()
+
+
+def test_a_sandboxed_task_can_ask_but_not_spawn_or_land(lab):
+    command = "dispatch ask why; dispatch spawn codex hi; dispatch land $DISPATCH_TASK_ID; echo end"
+    text = said(lab, f"touch made; {command}")
+    tasks = lab.client().tasks(everyone=True)["tasks"]
+    assert "end" in text
+    assert [[question["text"] for question in task["questions"]] for task in tasks] == [["why"]]
+    assert not lab.path("made").exists()
+
+
+@pytest.mark.covers("sandbox-off-unchanged")
+def test_the_network_is_the_same_and_without_the_sandbox_nothing_is_masked(lab):
+    lab.write("~/.ssh/key", "plain-to-see")
+    command = "readlink /proc/self/ns/net; cat ~/.ssh/key; touch made"
+    inside = said(lab, command)
+    assert ("plain-to-see" in inside, lab.path("made").exists()) == (False, False)
+    outside = said(lab, command, name="off", sandbox=False)
+    assert ("plain-to-see" in outside, lab.path("made").exists()) == (True, True)
+    assert all(os.readlink("/proc/self/ns/net") in text for text in (inside, outside))
+    assert "not spawned with --sandbox" in lab.run("dispatch", "changes", "off").stderr
