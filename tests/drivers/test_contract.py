@@ -10,6 +10,7 @@ import pytest
 from clivet import clis
 from clivet.model import Rule
 from clivet.model.replies import Fail, Hold, Mcp, Say, Shell, Subagent, Write
+from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
 from clivet_runtime.agents import signals as s
 from clivet_runtime.agents.driver import UnknownModel
@@ -118,7 +119,7 @@ def test_stop_ends_the_command_and_leaves_a_steer_unread(start, lab):
     agent.submit("Please run `touch late.txt`.")
     agent.stop()
     assert [ended.status for ended in agent.of(s.TurnEnded)] == ["aborted"]
-    assert gate._reader_gone(30)  # The CLI itself still runs, so this is the driver's doing.
+    Deadline(30).until(lambda: not gate.waiting, "its end")  # While the CLI itself still runs.
     agent.close()
     assert agent.read() == ["m1"]
     assert len(agent.of(s.TurnStarted)) == 1
@@ -236,7 +237,7 @@ def test_stop_ends_background_work_and_a_resume_answers_the_new_prompt(start, la
     agent.turn("delegate-it")
     gate.reach()
     agent.stop()
-    assert gate._reader_gone(30)
+    Deadline(30).until(lambda: not gate.waiting, "its end")
     agent.close()
     assert len(agent.of(s.TurnStarted)) == 1
     assert start(session=agent.session).open().turn("anew").text == "Afresh."

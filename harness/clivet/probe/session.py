@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from clivet.builds import Build
 from clivet.errors import CliError
 from clivet.lab import Lab
+from clivet.model.request import Request
 from clivet.probe.connection import Connection, Reply
 from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
@@ -27,12 +28,19 @@ class Raw(Connection, ABC):
     """The CLI's answer to `open`."""
 
     def __init__(
-        self, build: Build, lab: Lab, deadline: Deadline, flags: Sequence[str], env: Mapping[str, str]
+        self,
+        build: Build,
+        lab: Lab,
+        deadline: Deadline,
+        flags: Sequence[str],
+        env: Mapping[str, str],
     ) -> None:
         self.cli = build.cli
         self.lab = lab
         self._env = {**lab.env, **env}
-        super().__init__([str(lab.executable(self.cli)), *flags], lab.workspace, self._env, deadline)
+        super().__init__(
+            [str(lab.executable(self.cli)), *flags], lab.workspace, self._env, deadline
+        )
 
     @classmethod
     @abstractmethod
@@ -103,16 +111,25 @@ class Raw(Connection, ABC):
 
         def look() -> sessions.Transcript | None:
             found = sessions.find(self.cli, self.session, self._env)
-            log = found and found.read()
-            ended = log and sum(event.kind == "turn_end" for event in log.events) >= turns
+            log = found.read() if found else sessions.Transcript()
+            ended = sum(event.kind == "turn_end" for event in log.events) >= turns
             return log if ended else None
 
         return self.deadline.until(look, f"{turns} ended turns in {self.cli}'s log")
 
+    @property
+    def asked(self) -> Request:
+        """The latest main request that the lab's model got."""
+        if not (requests := self._main_requests()):
+            raise CliError(f"{self.cli} has not asked the model anything")
+        return requests[-1]
+
     def heard(self, text: str) -> bool:
-        """Whether the latest main request to the model holds the text."""
-        main = [request for request in self.lab.model.requests if request.kind == "main"]
-        return bool(main) and text in main[-1].text
+        """Whether there is such a request, and it holds the text."""
+        return any(text in request.text for request in self._main_requests()[-1:])
+
+    def _main_requests(self) -> list[Request]:
+        return [request for request in self.lab.model.requests if request.kind == "main"]
 
 
 def new_id() -> str:

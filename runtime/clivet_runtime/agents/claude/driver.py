@@ -79,7 +79,7 @@ class ClaudeDriver(BaseDriver):
             self.channel.request("stop_task", {"task_id": task})
         while self.turns.running or self._stream.queued or self.turns.may_wake:
             self.turns.may_wake = False
-            # A plain interrupt starts a new turn with what was waiting (interrupt-drops-steer).
+            # Without the flag, waiting input starts a new turn (claude-interrupt-keeps-queue).
             await self.channel.request("interrupt", {"cancel_queued": True})
             await self.channel.until(lambda: not self.turns.running)
         await self.channel.until(lambda: not self.turns.work)

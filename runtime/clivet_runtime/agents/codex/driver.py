@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from clivet_runtime.agents.base import BaseDriver, check_choice
 from clivet_runtime.agents.codex import approvals, protocol, tiers
 from clivet_runtime.agents.codex.models import catalogue
+from clivet_runtime.agents.codex.paging import pages
 from clivet_runtime.agents.codex.stream import Stream
 from clivet_runtime.agents.driver import Catalogue, Launch
 from clivet_runtime.agents.follow import Follower
 from clivet_runtime.agents.signals import Notice, SessionOpened, Signal
-from clivet_runtime.agents.transport import AgentError, Channel, JsonRpc, Message, Refused
+from clivet_runtime.agents.transport import Channel, JsonRpc, Message, Refused
 
 
 class _Sent(NamedTuple):
@@ -95,7 +96,7 @@ class CodexDriver(BaseDriver):
                 await self.channel.request("turn/interrupt", {"threadId": thread, "turnId": turn})
         await self.channel.until(lambda: stream.turn is None or stream.turn not in running.values())
         if running or self.turns.work:
-            # An interrupt leaves the commands running (interrupt-ends-command).
+            # An interrupt leaves the commands running (codex-interrupt-spares-command).
             for thread in {stream.thread, *running}:
                 with contextlib.suppress(Refused):
                     clean = "thread/backgroundTerminals/clean"
@@ -183,17 +184,7 @@ class CodexDriver(BaseDriver):
         return tiers.harmless_tools(servers, statuses)
 
     async def _pages(self, method: str, **params: Any) -> list[Message]:
-        entries: list[Message] = []
-        cursors: set[str] = set()
-        while True:
-            page = await self.channel.request(method, params)
-            entries += page["data"]
-            if not (cursor := page.get("nextCursor")):
-                return entries
-            if cursor in cursors:
-                raise AgentError(f"Codex's {method} goes round in circles")
-            cursors.add(cursor)
-            params["cursor"] = cursor
+        return [entry async for entry in pages(self.channel, method, **params)]
 
 
 DRIVER = CodexDriver

@@ -24,7 +24,7 @@ def _call(item: Message) -> tuple[str, str] | None:
     """The tool's name and main argument, for an item that is a tool call."""
     match item["type"]:
         case "commandExecution":
-            actions = item.get("commandActions") or ()
+            actions = item.get("commandActions") or []
             whole = len(actions) == 1 and actions[0].get("type") == "unknown"
             return "exec_command", actions[0]["command"] if whole else item["command"]
         case "fileChange":

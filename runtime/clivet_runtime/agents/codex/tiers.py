@@ -60,8 +60,8 @@ def thread_parameters(launch: Launch, servers: Message) -> Message:
 def harmless_tools(configured: Iterable[str], statuses: Iterable[Message]) -> Message:
     """Settings that leave each server only its tools marked read-only and not destructive.
 
-    Codex itself runs a tool that is marked both (read-mcp-filter), and any tool of a server that
-    the user has set to `approve` (codex-mcp-approve).
+    Codex itself runs a tool that is marked both (codex-destructive-mcp), and any tool of a server
+    that the user has set to `approve` (codex-mcp-approve).
     """
     tools = {status["name"]: status["tools"].values() for status in statuses}
     return {

@@ -100,7 +100,7 @@ class GrokDriver(BaseDriver):
         if self.turns.running:
             self._cancel()
             await self.channel.until(lambda: not self.turns.running)
-        # Only this ends background commands (interrupt-ends-command). It also flushes the log.
+        # Only this ends background commands (interrupt-spares-background), and flushes the log.
         with contextlib.suppress(Refused):
             await self.channel.request("session/close", session)
         self._check_receipts()

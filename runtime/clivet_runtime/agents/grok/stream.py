@@ -56,7 +56,7 @@ class Stream:
     def _queue(self, queue: Message) -> None:
         running = queue.get("runningPromptId")
         waiting = {entry["id"] for entry in queue.get("entries", ())}
-        self.accepted |= (waiting | {running}) & self.prompts.keys()
+        self.accepted |= {key for key in self.prompts if key in waiting or key == running}
         if running and running != self._prompt:
             self._prompt = running
             self.turns.due.discard(running)

@@ -16,12 +16,11 @@ LIMITS: Mapping[Tier, str] = {
 _USUAL_PROFILE = "grok-build-plan"
 _SHELL = "run_terminal_command"
 _READERS = ("read_file", "list_dir", "grep")
-_SHELL_HELPERS = ("get_command_or_subagent_output", "kill_command_or_subagent")
 # A profile goes by internal names, and one wrong name voids it (grok-profile-fails-open).
 _READ_PROFILE = {
     "name": "dispatch-read",
     "description": "Reads, and changes nothing.",
-    "tools": [*_READERS, "run_terminal_cmd", "get_task_output", "kill_task"],
+    "tools": [*_READERS, "run_terminal_cmd"],
     "disallowedTools": ["search_tool", "use_tool"],  # (grok-mcp-all-or-none)
 }
 _NOT_DISPATCH = f"{READ_ONLY} Its shell runs only dispatch, with literal arguments."
@@ -55,7 +54,7 @@ def refusal(call: Message) -> str | None:
     """Why the read tier refuses the call in a hook request, if it does."""
     tool, arguments = call.get("toolName"), call.get("toolInput")
     if tool != _SHELL:
-        return None if tool in _READERS + _SHELL_HELPERS else READ_ONLY
+        return None if tool in _READERS else READ_ONLY
     if not isinstance(arguments, dict) or call.get("toolInputTruncated"):
         return _NOT_DISPATCH
     return None if shell.only_dispatches(str(arguments.get("command"))) else _NOT_DISPATCH
