@@ -9,6 +9,13 @@ _VOLATILE = (
     (re.compile(r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"), "<id>"),
     (re.compile(r"\b\d{4}-\d\d-\d\dT[\d:.-]+Z?"), "<time>"),
     (re.compile(r"\btok-[0-9a-f]+\b"), "<token>"),
+    (
+        re.compile(
+            r"\b(?:(?<=ID: )[0-9a-f]+|(?<=ID )\d+|(?<=pid )\d+|[0-9a-f]{12,}|[a-z]+_[0-9a-f]{8,})\b"
+        ),
+        "<id>",
+    ),
+    (re.compile(r"\b\d+\.\d+ ?(seconds|s|ms)\b"), "<time>"),
     (re.compile(r"(?<=127\.0\.0\.1:)\d+"), "<port>"),
 )
 

@@ -22,8 +22,7 @@ function heading(state, where, claim, facts) {
 function checkItem(check) {
   return item(passed(check.passed),
     h("strong", {}, check.id), check.given && " (precondition)", check.passed ? " passed" : " failed",
-    check.wanted && h("p", {}, `wanted: ${check.wanted}`),
-    check.found && h("p", {}, `found: ${check.found}`),
+    h("p", {}, [check.wanted, check.found].filter(Boolean).join("; ")),
     (check.events ?? []).map((event) => h("pre", {}, event)));
 }
 
