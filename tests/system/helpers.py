@@ -13,6 +13,10 @@ PATIENCE = 60
 ESCAPE = [sys.executable, "-IS", str(Path(__file__).with_name("escape.py"))]
 ENV = base_environment(Path(os.devnull))
 
+# What can be found without a subreaper or a job.
+TRACEABLE = ["plain", "session+stubborn", "blank"]
+WAYS = TRACEABLE if sys.platform == "darwin" else [*TRACEABLE, "session+blank+stubborn"]
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")

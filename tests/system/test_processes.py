@@ -13,6 +13,8 @@ from clivet_runtime.system import tree as trees
 from tests.system.helpers import (
     ENV,
     ESCAPE,
+    TRACEABLE,
+    WAYS,
     linux_only,
     living,
     popen,
@@ -21,10 +23,6 @@ from tests.system.helpers import (
     python,
     survivors,
 )
-
-# What can be found without a subreaper or a job.
-TRACEABLE = ["plain", "session+stubborn", "blank"]
-WAYS = TRACEABLE if sys.platform == "darwin" else [*TRACEABLE, "session+blank+stubborn"]
 
 OWNER = """
 import asyncio, os, sys
