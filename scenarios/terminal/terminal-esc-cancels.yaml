@@ -6,12 +6,14 @@ steps:
   - reach: work
   - id: press
     keys: {to: main, press: esc}
+  - {id: ended, timeout: 4, expect: {log: {task: main, kind: turn_end}}}
+
+expect:
   - id: aborted
-    timeout: 4
-    expect: {log: {task: main, kind: turn_end, status: aborted}}
+    log: {task: main, kind: turn_end, status: aborted}
 
 controls:
-  - {without: press, breaks: aborted}
+  - {replace: {press: {release: work}}, breaks: aborted}
 
 known:
-  - {cli: grok, versions: ">1.0.5", fails: aborted, why: Only Ctrl+C cancels a turn.}
+  - {cli: grok, versions: ">1.0.5", fails: ended, why: Only Ctrl+C cancels a turn.}
