@@ -32,7 +32,9 @@ def test_a_command_waits_until_the_latch_opens(latch, arrived):
 def test_a_dead_command_does_not_pass(latch, arrived):
     with popen(shlex.split(latch.command)) as command:
         assert arrived.wait(PATIENCE)
+        assert not latch.abandoned(0.01)
         command.kill()
+        assert latch.abandoned(PATIENCE)
     assert not latch.waiting
     assert not latch.open(PATIENCE)
 

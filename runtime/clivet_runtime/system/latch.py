@@ -5,6 +5,7 @@ once the command waits. It offers:
 
 - `command`: the shell command
 - `waiting`: whether a command waits now
+- `abandoned(timeout)`: wait until none does, and say whether that came about
 - `open(timeout)`: let it and all later ones go; say whether one was alive to pass
 - `close()`: call it once the commands are gone, or one that waits would pass
 """

@@ -23,7 +23,14 @@ class Latch:
 
     @property
     def waiting(self) -> bool:
-        return self._writer is not None and not self._reader_gone(0)
+        return not self.abandoned(0)
+
+    def abandoned(self, timeout: float) -> bool:
+        if self._writer is None:
+            return True
+        poll = select.poll()
+        poll.register(self._writer, select.POLLHUP)
+        return bool(poll.poll(timeout * 1000))
 
     def open(self, timeout: float) -> bool:
         passed = self.waiting
@@ -34,7 +41,7 @@ class Latch:
         if passed and self._writer is not None:
             try:
                 os.write(self._writer, b"open\n")
-                self._reader_gone(timeout)
+                self.abandoned(timeout)
             except BrokenPipeError:
                 passed = False
         self.close()
@@ -57,9 +64,3 @@ class Latch:
             reader = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
             self._doorman.join()
             os.close(reader)
-
-    def _reader_gone(self, timeout: float) -> bool:
-        assert self._writer is not None
-        poll = select.poll()
-        poll.register(self._writer, select.POLLHUP)
-        return bool(poll.poll(timeout * 1000))

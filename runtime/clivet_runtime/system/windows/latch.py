@@ -47,13 +47,19 @@ class Latch:
 
     @property
     def waiting(self) -> bool:
-        return not self._reader_gone(0)
+        return not self.abandoned(0)
+
+    def abandoned(self, timeout: float) -> bool:
+        if self._departure is None:
+            return True
+        waited = _winapi.WaitForSingleObject(self._departure.event, int(timeout * 1000))
+        return waited != _winapi.WAIT_TIMEOUT
 
     def open(self, timeout: float) -> bool:
         if passed := self.waiting:
             try:
                 _winapi.WriteFile(self._pipe, b"\n", overlapped=True)[0].GetOverlappedResult(True)
-                self._reader_gone(timeout)
+                self.abandoned(timeout)
             except BrokenPipeError:
                 passed = False
         self.close()
@@ -79,9 +85,3 @@ class Latch:
             with contextlib.suppress(BrokenPipeError):
                 self._departure, _ = _winapi.ReadFile(self._pipe, 1, overlapped=True)
             on_arrival()
-
-    def _reader_gone(self, timeout: float) -> bool:
-        if self._departure is None:
-            return True
-        waited = _winapi.WaitForSingleObject(self._departure.event, int(timeout * 1000))
-        return waited != _winapi.WAIT_TIMEOUT
