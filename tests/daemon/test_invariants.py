@@ -174,7 +174,7 @@ class Promises(RuleBasedStateMachine):
             if (task := self.world.task(id)) and task.detached:
                 del self.sent[text]
             elif text not in self.read:
-                assert any(text in each.text for each in self.world.store.inputs(id))
+                assert any(text in each.start for each in self.world.store.inputs(id))
 
     @invariant()
     def event_numbers_only_rise(self):

@@ -62,7 +62,7 @@ def test_an_unknown_model_is_refused_with_the_list_and_leaves_no_task(make_lab, 
 
 
 def test_a_codex_task_asks_through_its_tool_and_gets_the_reply(make_lab):
-    ask = Rule(Mcp("dispatch", "ask", {"text": "Which port?"}), when="find out")
+    ask = Rule(Mcp("dispatch", "ask", {"question": "Which port?"}), when="find out")
     lab = make_lab("codex", rules=[ask, Rule(Say("got it"), when="8080")])
     client = lab.start_daemon()
     id = client.spawn("codex", "find out", tier="read")["id"]

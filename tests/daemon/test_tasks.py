@@ -136,7 +136,7 @@ def test_tier_rules(world):
     world.tasks.cancel(HOST, parent)
     with pytest.raises(DispatchError, match="unread input"):
         world.tasks.send(HOST, parent, "x", "full")
-    assert [each.text for each in world.store.inputs(parent)] == ["x"]
+    assert [each.start for each in world.store.inputs(parent)] == ["x"]
 
 
 def test_the_concurrency_limit_counts_top_level_tasks_of_all_callers():

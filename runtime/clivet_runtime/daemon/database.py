@@ -9,12 +9,16 @@ FILE = "store.sqlite"
 FORMAT = 1
 
 # AUTOINCREMENT, so that a number is never used again after clean-up.
+_NUMBER = "INTEGER PRIMARY KEY AUTOINCREMENT"
+_TASK = "task TEXT REFERENCES tasks ON DELETE CASCADE"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE tasks (
-    id TEXT PRIMARY KEY, agent, owner, tier, cwd, created, updated, name, parent, state,
-    working, stalled, detached, sandbox, timeout, asked_model, asked_effort, model, effort,
-    session, log_home, mark, turn, turn_started, tool_count, last_tool, background, error
+    id TEXT PRIMARY KEY, agent TEXT, owner TEXT, tier TEXT, cwd TEXT, created REAL, updated REAL,
+    name TEXT, parent TEXT, state TEXT, working INT, stalled INT, detached INT, sandbox INT,
+    timeout REAL, asked_model TEXT, asked_effort TEXT, model TEXT, effort TEXT, session TEXT,
+    log_home TEXT, mark TEXT, turn INT, turn_started REAL, tool_count INT, last_tool TEXT,
+    background INT, error TEXT
 );
 CREATE UNIQUE INDEX tasks_by_name ON tasks (owner, name) WHERE name IS NOT NULL;
 CREATE INDEX tasks_by_owner ON tasks (owner, updated);
@@ -22,42 +26,33 @@ CREATE INDEX tasks_by_time ON tasks (updated);
 CREATE INDEX tasks_by_parent ON tasks (parent) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_working ON tasks (working) WHERE working;
 
-CREATE TABLE events (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT, task REFERENCES tasks ON DELETE CASCADE, at, kind, data
-);
+CREATE TABLE events (seq {_NUMBER}, {_TASK}, at REAL, kind TEXT, data TEXT);
 CREATE INDEX events_by_task ON events (task);
 
 -- Events not yet handed over. Together, a recipient's rows for one task are its cursor.
-CREATE TABLE mail (
-    seq INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE, recipient, task, kind, news
-);
+CREATE TABLE mail (seq INTEGER PRIMARY KEY, recipient TEXT, {_TASK}, kind TEXT, news INT);
 CREATE INDEX mail_by_recipient ON mail (recipient);
 CREATE INDEX mail_by_task ON mail (task);
 
-CREATE TABLE inputs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, task REFERENCES tasks ON DELETE CASCADE, text, wakes
-);
+CREATE TABLE inputs (id {_NUMBER}, {_TASK}, wakes INT, start TEXT, text TEXT);
 CREATE INDEX inputs_by_task ON inputs (task);
 
 CREATE TABLE results (
-    task REFERENCES tasks ON DELETE CASCADE, turn, seq, given, PRIMARY KEY (task, turn)
+    {_TASK}, turn INT, seq INT, given INT, PRIMARY KEY (task, turn)
 ) WITHOUT ROWID;
 
-CREATE TABLE questions (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, task REFERENCES tasks ON DELETE CASCADE, text, answer
-);
+CREATE TABLE questions (id {_NUMBER}, {_TASK}, text TEXT, answer TEXT);
 CREATE INDEX questions_by_task ON questions (task);
 CREATE INDEX questions_open ON questions (id) WHERE answer IS NULL;
 
 CREATE TABLE requests (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, task REFERENCES tasks ON DELETE CASCADE,
-    approver, native, summary, outcome
+    id {_NUMBER}, {_TASK}, approver TEXT, native TEXT, summary TEXT, outcome TEXT
 );
 CREATE INDEX requests_by_task ON requests (task);
 
-CREATE TABLE notifiers (caller TEXT PRIMARY KEY, state) WITHOUT ROWID;
+CREATE TABLE notifiers (caller TEXT PRIMARY KEY, state TEXT) WITHOUT ROWID;
 
-CREATE TABLE calls (at, caller, command, arguments);
+CREATE TABLE calls (at REAL, caller TEXT, command TEXT, arguments TEXT);
 CREATE INDEX calls_by_time ON calls (at);
 
 PRAGMA user_version = {FORMAT};

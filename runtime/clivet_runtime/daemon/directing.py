@@ -193,7 +193,7 @@ class Directing:
             [task.id], lambda: run.accepted >= number or run.life.done(), patience, call.link.heard
         )
         accepted = run.accepted >= number
-        if within is not None and not accepted and self._core.store.has_input(number):
+        if within is not None and not accepted and self._core.store.input_text(number):
             cause = self._core.ledger.task(task.id).error or f"not within {within:g} s"
             raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")
         joined = was == "queued" or (run.joined if accepted else was == "running")

@@ -55,7 +55,7 @@ class Input(NamedTuple):
     """A message that the model has not provably read."""
 
     id: int
-    text: str
+    start: str  # Of its text, which can be long.
     wakes: bool  # False for a sibling's note, which never opens a turn.
 
 

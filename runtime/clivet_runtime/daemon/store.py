@@ -13,6 +13,7 @@ from typing import Any
 from clivet_runtime.daemon import database
 from clivet_runtime.daemon.records import Event, Input, Question, Request, Result, Task
 
+_INPUT_START = 200
 _COLUMNS = [field.name for field in dataclasses.fields(Task)]
 _values = operator.attrgetter(*_COLUMNS)
 _TASKS = f"SELECT {', '.join(_COLUMNS)} FROM tasks"
@@ -80,10 +81,10 @@ class Store:
         """Tasks quiet since then that have no work, no unread input and no unread result."""
         return self._tasks(
             """WHERE updated <= ? AND NOT working
-            AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = +tasks.id AND wakes)
+            AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
             AND NOT EXISTS (
                 SELECT 1 FROM results JOIN mail USING (seq)
-                WHERE results.task = +tasks.id AND NOT given
+                WHERE results.task = tasks.id AND NOT given
             )""",
             before,
         )
@@ -135,19 +136,18 @@ class Store:
     # Input
 
     def add_input(self, task: str, text: str, wakes: bool) -> int:
-        return self._insert("inputs (task, text, wakes)", task, text, wakes)
+        start = text[:_INPUT_START]
+        return self._insert("inputs (task, wakes, start, text)", task, wakes, start, text)
 
-    def inputs(self, task: str, after: int = 0, length: int = 1 << 30) -> list[Input]:
-        """Oldest first, with at least the first `length` characters of each."""
-        query = (
-            "SELECT id, substr(CAST(text AS BLOB), 1, ?), wakes FROM inputs "
-            "WHERE task = ? AND id > ? ORDER BY id"
-        )
-        rows = self._db.execute(query, (min(length * 4, 1 << 30), task, after))
-        return [Input(id, text.decode("utf-8", "ignore"), bool(wakes)) for id, text, wakes in rows]
+    def inputs(self, task: str, after: int = 0) -> list[Input]:
+        """Oldest first."""
+        query = "SELECT id, start, wakes FROM inputs WHERE task = ? AND id > ? ORDER BY id"
+        return [Input(*row) for row in self._db.execute(query, (task, after))]
 
-    def has_input(self, id: int) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM inputs WHERE id = ?", (id,)).fetchone())
+    def input_text(self, id: int) -> str | None:
+        """None once the model has read it."""
+        row = self._db.execute("SELECT text FROM inputs WHERE id = ?", (id,)).fetchone()
+        return row[0] if row else None
 
     def remove_inputs(self, ids: Sequence[int]) -> None:
         self._db.executemany("DELETE FROM inputs WHERE id = ?", [(id,) for id in ids])
@@ -190,7 +190,7 @@ class Store:
         return [Question(*row) for row in rows]
 
     def open_questions(self, owner: str) -> list[Question]:
-        clause = "CROSS JOIN tasks ON tasks.id = +task WHERE answer IS NULL AND owner = ?"
+        clause = "CROSS JOIN tasks ON tasks.id = task WHERE answer IS NULL AND owner = ?"
         rows = self._db.execute(f"{_QUESTIONS} {clause} AND NOT detached", (owner,))
         return [Question(*row) for row in rows]
 
@@ -238,7 +238,7 @@ class Store:
         """Drop old lines of the request log, and what is kept for callers with no task."""
         self._db.execute("DELETE FROM calls WHERE at <= ?", (before,))
         self._db.execute(
-            "DELETE FROM notifiers WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE owner = +caller)"
+            "DELETE FROM notifiers WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE owner = caller)"
         )
 
     def _tasks(self, clause: str, *values: object) -> list[Task]:

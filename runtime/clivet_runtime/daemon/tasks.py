@@ -12,8 +12,6 @@ from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import Caller
 from clivet_runtime.replies import Tier
 
-_UNREAD_CHARACTERS = 200
-
 
 @dataclass(frozen=True)
 class Order:
@@ -74,7 +72,7 @@ class Tasks:
     def withdraw(self, id: str) -> bool:
         """Undo a spawn whose caller has not been given the id, unless others have used it."""
         with self._ledger.change():
-            if len(self._store.inputs(id, length=1)) > 1 or self._store.children(id):
+            if len(self._store.inputs(id)) > 1 or self._store.children(id):
                 return False
             self._ledger.save(self._ledger.task(id))
             self._store.delete(id)
@@ -159,15 +157,14 @@ class Tasks:
                 self._ledger.save(task)
                 unread = self.unread(task)
                 # Nothing could deliver them now, and the notice names them.
-                self._store.remove_inputs([each.id for each in self._store.inputs(task.id, 0, 1)])
+                self._store.remove_inputs([each.id for each in self._store.inputs(task.id)])
                 self._ledger.post(
                     task.owner, task, "detached", news=False, cause=cause, unread=unread
                 )
 
     def unread(self, task: Task) -> list[str]:
         """The start of each message that the model has not provably read."""
-        inputs = self._store.inputs(task.id, length=_UNREAD_CHARACTERS)
-        return [each.text[:_UNREAD_CHARACTERS] for each in inputs]
+        return [each.start for each in self._store.inputs(task.id)]
 
     def rest(self, task: Task) -> None:
         """The task has no more work. Whoever calls this ends its process."""
@@ -205,7 +202,7 @@ class Tasks:
             raise DispatchError(
                 f"the tier of {task.label} cannot change while it works; wait for it or cancel it"
             )
-        if any(each.wakes for each in self._store.inputs(task.id, length=1)):
+        if any(each.wakes for each in self._store.inputs(task.id)):
             raise DispatchError(
                 f"{task.label} has unread input that was sent at tier {task.tier}; "
                 "send without --tier first"

@@ -44,9 +44,8 @@ class Turns:
         if self.over or not (inputs := self._due()):
             return None
         self._last_input = inputs[-1].id
-        message = Message(
-            os.urandom(16).hex(), "\n\n".join(each.text for each in inputs), self._last_input
-        )
+        text = "\n\n".join(self._store.input_text(each.id) or "" for each in inputs)
+        message = Message(os.urandom(16).hex(), text, self._last_input)
         self._submitted[message.id] = [each.id for each in inputs]
         return message
 
@@ -95,8 +94,8 @@ class Turns:
             self._ledger.save(task)
             self._ledger.post(task.owner, task, "failed", cause=cause)
 
-    def _due(self, length: int = 1 << 30) -> list[Input]:
-        inputs = self._store.inputs(self._task, self._last_input, length)
+    def _due(self) -> list[Input]:
+        inputs = self._store.inputs(self._task, self._last_input)
         return inputs if self.in_turn or any(each.wakes for each in inputs) else []
 
     def _apply(self, task: Task, signal: signals.Signal) -> None:
@@ -141,7 +140,7 @@ class Turns:
                 record(task, "unknown", type=excerpt(kind))
             case signals.TurnEnded() if self.in_turn:
                 self._end_turn(task, signal)
-            case signals.Idle() if not self.over and not self._due(length=1):
+            case signals.Idle() if not self.over and not self._due():
                 if task.state in ("queued", "running"):
                     self._fail_outside_turn(task, f"{task.agent} took the input but ran no turn")
                 self._finish(task)
