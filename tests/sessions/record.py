@@ -20,7 +20,7 @@ RECORDED = Path(__file__).with_name("recorded")
 NAME = "My Story"
 
 _KEPT_FILES = re.compile(
-    r"projects/.*(\.jsonl|\.meta\.json)$|rollout-|session_index\.jsonl$"
+    r"projects/.*(\.jsonl|\.meta\.json|title\.json)$|rollout-|session_index\.jsonl$"
     r"|/(updates\.jsonl|summary\.json|meta\.json)$"
 )
 _PROMPT_FIELDS = frozenset(

@@ -15,7 +15,7 @@ from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.paths import default_home
 from clivet_runtime.sessions import KINDS, Event, LogError, Transcript, display, liveness
 from clivet_runtime.sessions.catalogue import DEFAULT_ROWS, Catalogue, open_log
-from clivet_runtime.sessions.homes import existing_home
+from clivet_runtime.sessions.homes import Home, existing_home
 from clivet_runtime.sessions.session import DEFAULT_EVENTS, DEFAULT_WINDOW_BYTES
 from clivet_runtime.sessions.store import GOAL_STATUSES
 from clivet_runtime.text import printable
@@ -165,9 +165,20 @@ def _catalogue(args: argparse.Namespace, settings: config.Config) -> Catalogue:
             homes.append(existing_home(cli, os.environ, configured))
         except LogError as error:
             errors.append(str(error))
+    homes += [home for home in _sandboxed_homes() if args.cli in (None, home.cli)]
     if not homes:
         raise LogError("\n".join(errors))
     return Catalogue(homes)
+
+
+def _sandboxed_homes() -> list[Home]:
+    """A task with `--sandbox` writes its log into a layer of its own."""
+    data = Path(default_home(os.environ))
+    if not any(data.glob("tasks/*/sandbox")):
+        return []
+    from clivet_runtime.system import sandbox
+
+    return sandbox.homes(data)
 
 
 def _note(text: str) -> None:

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
@@ -13,8 +13,9 @@ from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
 
 COMPRESSED = ".zst"
 _BUFFER_BYTES = 64 << 10
-_SMALL_FILE_BYTES = 64 << 10
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL_FILE_BYTES = 1 << 20
+_NEAR_END_BYTES = (32 << 10, 1 << 20)
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 T = TypeVar("T")
 
@@ -80,12 +81,26 @@ def last_bytes(path: str, count: int) -> bytes:
     try:
         descriptor = os.open(path, _READ_FLAGS)
         try:
-            os.lseek(descriptor, max(0, os.lseek(descriptor, 0, os.SEEK_END) - count), os.SEEK_SET)
+            size = os.lseek(descriptor, 0, os.SEEK_END)
+            count = min(count, size)
+            os.lseek(descriptor, size - count, os.SEEK_SET)
             return os.read(descriptor, count)
         finally:
             os.close(descriptor)
     except OSError:
         return b""
+
+
+def last_lines_with(path: Path, mark: bytes) -> Iterator[bytes]:
+    """The lines near the end of a plain file that hold `mark`, latest first. Some may repeat."""
+    for budget in _NEAR_END_BYTES if path.suffix != COMPRESSED else ():
+        data = last_bytes(str(path), budget)
+        start = len(data)
+        while (found := data.rfind(mark, 0, start)) >= 0:
+            start = data.rfind(b"\n", 0, found) + 1
+            yield data[start : data.find(b"\n", found) + 1]
+        if len(data) < budget:
+            return
 
 
 def read_json(path: str | Path, kind: type[T]) -> T | None:
@@ -100,19 +115,30 @@ def folders(parent: str | Path) -> list[str]:
     return []
 
 
-def listing(folder: str, suffix: str | tuple[str, ...]) -> list[tuple[str, str, float | None]]:
-    """Name, path and time of last change of each file with the suffix. Folders have no time."""
-    found: list[tuple[str, str, float | None]] = []
-    with suppress(OSError), os.scandir(folder) as entries:
+def listing(folder: str, suffix: str | tuple[str, ...]) -> tuple[dict[str, float], list[str]]:
+    """The names of the files with the suffix and when each last changed, and the folders' paths."""
+    changed, inner = {}, []
+    with suppress(OSError), _scan(folder) as entries:
         for entry in entries:
             try:
-                if entry.is_dir():
-                    found.append((entry.name, entry.path, None))
-                elif entry.name.endswith(suffix):
-                    found.append((entry.name, entry.path, entry.stat().st_mtime))
+                if entry.name.endswith(suffix) and entry.is_file():
+                    changed[entry.name] = entry.stat().st_mtime
+                elif entry.is_dir():
+                    inner.append(f"{folder}{os.sep}{entry.name}")
             except OSError:
                 continue  # It was moved or deleted meanwhile.
-    return found
+    return changed, inner
+
+
+@contextmanager
+def _scan(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """By descriptor where that is possible, which saves each `stat` the walk down the path."""
+    with ExitStack() as stack:
+        place: int | str = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, _READ_FLAGS)
+            stack.callback(os.close, place)
+        yield stack.enter_context(os.scandir(place))
 
 
 def _stored_size(segment: Segment) -> int:
@@ -133,6 +159,9 @@ def _first_bytes(lines: Iterator[bytes], count: int) -> Iterator[bytes]:
 
 
 def _open_at(path: Path, start: int) -> BinaryIO:
+    # Opening a named pipe would never return.
+    if not path.is_file():
+        raise FileNotFoundError(path)
     if path.suffix == COMPRESSED:
         return io.BufferedReader(_Decompressed(path, start), _BUFFER_BYTES)
     file = path.open("rb", _BUFFER_BYTES)

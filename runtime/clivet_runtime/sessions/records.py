@@ -15,7 +15,7 @@ PAUSE = b""
 
 _MAX_SEAMS_TRIED = 8
 _MAX_UNKNOWN_TYPES = 50
-_UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
+UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -36,7 +36,7 @@ class Codec(Generic[Record]):
         for line in lines:
             try:
                 yield line, decode(line)
-            except _UNREADABLE:
+            except UNREADABLE:
                 if line == PAUSE:
                     yield line, self._pause
                 elif is_piece(line):
@@ -70,7 +70,7 @@ class Codec(Generic[Record]):
         return line, []
 
     def _mend(self, line: bytes) -> tuple[bytes, Record] | None:
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             line = _plain(line)
             return line, self._decode(line)
         return None
@@ -78,9 +78,11 @@ class Codec(Generic[Record]):
 
 def decode_whole(data: bytes | str, kind: Any = Any) -> Any:
     """The value of a JSON text as `kind`, or None if it is not one."""
-    with suppress(*_UNREADABLE):
+    try:
         return msgspec.json.decode(data, type=kind)
-    with suppress(*_UNREADABLE):
+    except UNREADABLE:
+        pass
+    with suppress(*UNREADABLE):
         data = data.encode("utf-8") if isinstance(data, str) else data
         return msgspec.json.decode(_plain(data), type=kind)
     return None

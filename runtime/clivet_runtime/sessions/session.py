@@ -20,7 +20,6 @@ from clivet_runtime.sessions.store import format_of, store_of
 DEFAULT_EVENTS = 20
 DEFAULT_WINDOW_BYTES = 1 << 20
 _HEAD_BYTES = 256 << 10
-_GLANCE_BYTES = 64 << 10
 _FOLLOW_SECONDS = 0.1
 
 
@@ -133,12 +132,13 @@ class Session:
         return transcript
 
     def glance(self) -> Transcript:
-        """Like `head`, but with the model that the end of the log names, if it names one."""
-        segments = self._segments()
-        transcript = self.head()
-        if self.path.suffix != files.COMPRESSED:
-            parts, _ = files.window_of(segments[-1:], _GLANCE_BYTES)
-            deque(self._parse(files.lines_of(parts, Damage()), transcript), 0)
+        """Like `head`, but with the latest model, if the log names one near its end."""
+        transcript, latest = self.head(), Transcript()
+        for line in files.last_lines_with(self.path, format_of(self.cli).MODEL_MARK):
+            deque(self._parse([line], latest), 0)
+            if latest.header.model:
+                transcript.header.model = latest.header.model
+                break
         return transcript
 
     def records(self) -> Iterator[tuple[str, dict[str, Any]]]:

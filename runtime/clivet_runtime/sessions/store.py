@@ -71,8 +71,14 @@ class Plans(Protocol):
 
 
 class Format(Protocol):
+    MODEL_MARK: bytes
+    """Is in every line that names the model in use."""
+
     def parse(self, lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
-        """The events in `lines`, which may begin anywhere in a log. Fills the other two in."""
+        """The events in `lines`. Fills in `header` and `damage` on the way.
+
+        The lines may begin anywhere in a log, if `header` already holds what its start says.
+        """
 
     def type_of(self, record: dict[str, Any]) -> str:
         """A name for the record's type, fine enough to compare versions by."""

@@ -18,6 +18,8 @@ from clivet_runtime.sessions.records import (
     field_path,
 )
 
+MODEL_MARK = b'"role":"assistant"'
+
 _BOOKKEEPING = frozenset(
     [
         "agent-color",
@@ -111,6 +113,8 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
     turns = _Turns(header)
     # Compaction can append earlier records again. Hashes take a third of the memory of ids.
     seen: set[int] = set()
+    # Where the log's start is not read, such records show by being older than the first one.
+    earliest = None if header.version else ""
     for line, record in _CODEC.records(lines, damage):
         kind = record.type
         if kind in _BOOKKEEPING:
@@ -130,6 +134,10 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
                 header.provider = record.provider
             elif kind != "system":
                 count_unknown(damage, kind)
+            continue
+        if earliest is None:
+            earliest = record.timestamp
+        elif record.timestamp and record.timestamp < earliest:
             continue
         if record.uuid:
             if (key := hash(record.uuid)) in seen:

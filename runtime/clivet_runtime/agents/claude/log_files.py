@@ -20,8 +20,8 @@ HOME_FOLDER = ".claude"
 
 _SUFFIX = ".jsonl"
 _AGENT = "agent-"
-_TITLE_MARKS = (b'{"type":"custom-title"', b'{"type":"ai-title"')
-_TITLE_WINDOWS = (4 << 10, 256 << 10)
+_NEAR_BYTES = 64 << 10
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(rb'"timestamp":"([^"]+)"')
 
 
@@ -57,24 +57,24 @@ def locate(home: Path, session_id: str) -> Path | None:
             found.append((os.stat(log).st_mtime, log))
     if log := max(found)[1]:
         return Path(log)
-    if "-" in session_id and not session_id.startswith("a"):
+    if _UUID.fullmatch(session_id):
         return None
     agents = (entry for project in projects for entry in _agents_of(files.folders(project)))
     return next((Path(log) for _, agent_id, log in agents if agent_id == session_id), None)
 
 
 def scan(home: Path) -> list[Entry]:
-    entries: dict[str, Entry] = {}
-    for project in files.folders(home / "projects"):
-        folders = []
-        for name, path, changed in files.listing(project, _SUFFIX):
-            if changed is None:
-                folders.append(path)
-            # A session that changed its directory can leave an older copy behind.
-            elif (session_id := name[:-6]) not in entries or entries[session_id][0] < changed:
-                entries[session_id] = (changed, session_id, path)
-        entries.update((entry[1], entry) for entry in _agents_of(folders))
-    return list(entries.values())
+    entries: list[Entry] = []
+    projects = files.folders(home / "projects")
+    for project in projects:
+        logs, folders = files.listing(project, _SUFFIX)
+        inside, stem = project + os.sep, slice(-len(_SUFFIX))
+        entries += [(changed, name[stem], inside + name) for name, changed in logs.items()]
+        entries += _agents_of(folders)
+    if len(projects) > 1 and len({entry[1] for entry in entries}) < len(entries):
+        # A session that changed its directory has left an older copy behind.
+        return list({entry[1]: entry for entry in sorted(entries)}.values())
+    return entries
 
 
 def names(home: Path, entries: list[Entry]) -> dict[str, str]:
@@ -134,9 +134,11 @@ def _is_agent(log: str | Path) -> bool:
 
 def _agents_of(session_folders: list[str]) -> Iterator[Entry]:
     for folder in session_folders:
-        for name, path, changed in files.listing(os.path.join(folder, "subagents"), _SUFFIX):
-            if changed is not None and name.startswith(_AGENT):
-                yield changed, name[len(_AGENT) : -len(_SUFFIX)], path
+        inside = f"{folder}{os.sep}subagents{os.sep}"
+        if os.access(inside, os.F_OK):
+            for name, changed in files.listing(inside, _SUFFIX)[0].items():
+                if name.startswith(_AGENT):
+                    yield changed, name[len(_AGENT) : -len(_SUFFIX)], inside + name
 
 
 def _agent_facts(log: str | Path) -> _AgentFacts:
@@ -145,19 +147,23 @@ def _agent_facts(log: str | Path) -> _AgentFacts:
 
 
 def _started(log: Path) -> bytes:
-    stamps = (_TIMESTAMP.search(line) for line in files.head_of(log, _TITLE_WINDOWS[-1]))
+    stamps = (_TIMESTAMP.search(line) for line in files.head_of(log, _NEAR_BYTES))
     return next((stamp[1] for stamp in stamps if stamp), b"still empty")
 
 
 def _title(log: str) -> str:
-    """Claude Code writes the title again after each `last-prompt`, so it is near the end."""
-    for window in _TITLE_WINDOWS:
-        data = files.last_bytes(log, window)
-        start = data.rfind(b'{"type":"last-prompt"')
-        if start >= 0 or len(data) < window:
-            break
-    for mark in _TITLE_MARKS:
-        if (at := data.rfind(mark, max(start, 0))) >= 0:
-            title = decode_whole(data[at:].partition(b"\n")[0], _Title) or _Title()
-            return title.customTitle or title.aiTitle
-    return ""
+    """Claude Code keeps writing the title again, so that it stays near the end."""
+    data = files.last_bytes(log, _NEAR_BYTES)
+    title = _last_title(data, b'{"type":"custom-title"')
+    # Recent versions leave it out after a second compaction, but also save it apart.
+    apart = f"{log.removesuffix(_SUFFIX)}{os.sep}custom-title.json"
+    if not title and os.access(apart, os.F_OK):
+        title = (files.read_json(apart, _Title) or _Title()).customTitle
+    return title or _last_title(data, b'{"type":"ai-title"')
+
+
+def _last_title(data: bytes, opener: bytes) -> str:
+    if (start := data.rfind(opener)) < 0:
+        return ""
+    title = decode_whole(data[start : data.find(b"\n", start)], _Title) or _Title()
+    return title.customTitle or title.aiTitle

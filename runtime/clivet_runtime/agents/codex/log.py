@@ -21,6 +21,8 @@ from clivet_runtime.sessions.records import (
     field_path,
 )
 
+MODEL_MARK = b'"type":"turn_context"'
+
 _BOOKKEEPING = frozenset(
     [
         "additional_tools",
@@ -91,6 +93,8 @@ class _Payload(Struct, gc=False, frozen=True):
     output: str | list[_Part | str] | None = None
     result: Any = None
     error: Any = None
+    started_at: Any = None
+    last_agent_message: str | None = None
     num_turns: int = 0
     model: str | None = None
     effort: str | None = None
@@ -167,7 +171,9 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
                 started = False
                 continue
             kind, text = "turn_end", field_path(payload.error, "message")
-            status = "failed" if payload.error else "completed"
+            # Versions that give no start time give no error either, only the lack of an answer.
+            unanswered = payload.started_at is None and payload.last_agent_message is None
+            status = "failed" if payload.error or unanswered else "completed"
         elif name == "turn_aborted":
             kind, text, status = "turn_end", "", "aborted"
         elif name == "user_message":

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.json import Decoder
 
 from clivet_runtime.sessions import files
-from clivet_runtime.sessions.events import Damage, Header
+from clivet_runtime.sessions.events import Header
 from clivet_runtime.sessions.files import COMPRESSED, Segment
-from clivet_runtime.sessions.records import decode_whole, field_path
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, UNREADABLE, decode_whole, field_path
 from clivet_runtime.sessions.store import Entry
 from clivet_runtime.system.holders import writers
 
@@ -41,7 +42,7 @@ class _FirstRecord(Struct):
     payload: _Meta
 
 
-class _Naming(Struct):
+class _Naming(Struct, gc=False):
     id: str
     thread_name: str
     updated_at: datetime
@@ -63,21 +64,24 @@ def scan(home: Path) -> list[Entry]:
     entries: dict[str, Entry] = {}
     pending = [str(home / root) for root in _ROOTS]
     for folder in pending:
-        for name, path, changed in files.listing(folder, _SUFFIXES):
-            if changed is None:
-                pending.append(path)
-            elif name.startswith("rollout-"):
-                thread = name[_ID]
-                if thread not in entries or _rank(path) > _rank(entries[thread][2]):
-                    entries[thread] = (changed, thread, path)
-    for thread, naming in _index(home).items():
-        if thread not in entries:
-            entries[thread] = (naming.updated_at.timestamp(), thread, "")
+        logs, folders = files.listing(folder, _SUFFIXES)
+        pending += [inner for inner in folders if os.path.basename(inner).isdigit()]
+        inside = folder + os.sep
+        for name, changed in logs.items():
+            thread = name[_ID]
+            if name.startswith("rollout-") and (
+                thread not in entries or _rank(name) > _rank(entries[thread][2])
+            ):
+                entries[thread] = (changed, thread, inside + name)
+    index = _index(home)
+    for thread in index.keys() - entries.keys():
+        entries[thread] = (index[thread].updated_at.timestamp(), thread, "")
     return list(entries.values())
 
 
 def names(home: Path, entries: list[Entry]) -> dict[str, str]:
-    return {thread: naming.thread_name for thread, naming in _index(home).items()}
+    index = _index(home)
+    return {thread: index[thread].thread_name for _, thread, _ in entries if thread in index}
 
 
 def segments(home: Path, log: Path) -> list[Segment]:
@@ -169,5 +173,9 @@ def _meta(log: Path) -> _Meta | None:
 
 def _index(home: Path) -> dict[str, _Naming]:
     """Each rename appends a line, so the last one wins."""
-    lines = files.lines_of([Segment(home / "session_index.jsonl")], Damage())
-    return {naming.id: naming for line in lines if (naming := decode_whole(line, _Naming))}
+    data = files.last_bytes(str(home / "session_index.jsonl"), MAX_RECORD_BYTES)
+    try:
+        namings = Decoder(_Naming).decode_lines(data)
+    except UNREADABLE:
+        namings = [decode_whole(line, _Naming) for line in data.splitlines()]
+    return {naming.id: naming for naming in namings if naming}

@@ -16,6 +16,8 @@ from clivet_runtime.sessions.records import (
     field_path,
 )
 
+MODEL_MARK = b'"modelId"'
+
 _BOOKKEEPING = frozenset(
     [
         "agent_thought_chunk",

@@ -1,0 +1,150 @@
+"""Torn, huge and foreign records never hide the good ones."""
+
+import functools
+import json
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clivet_runtime import sessions
+from clivet_runtime.sessions import Damage, Header, LogError, files, records
+from clivet_runtime.sessions.store import format_of
+from tests.sessions.homes import VERSIONS, lines, outline, prompts, story
+from tests.sessions.record import RECORDED
+
+
+@functools.cache
+def recorded(version):
+    session = story(sessions.Home(version.partition("-")[0], RECORDED / version))
+    return session.cli, lines(session), session.read().events
+
+
+def parse(cli, data):
+    damage = Damage()
+    pieces = data.split(b"\n")
+    given = [piece + b"\n" for piece in pieces[:-1]] + [piece for piece in pieces[-1:] if piece]
+    return list(format_of(cli).parse(given, Header(), damage)), damage
+
+
+def said(events):
+    """What does not depend on another record."""
+    return [(e.kind, e.text) for e in events if e.kind in ("user", "assistant", "tool_call")]
+
+
+@st.composite
+def places(draw):
+    cli, log, events = recorded(draw(st.sampled_from(VERSIONS)))
+    index = draw(st.integers(0, len(log) - 1))
+    return cli, log, events, index, draw(st.integers(1, len(log[index]) - 2))
+
+
+@settings(max_examples=300)
+@given(places())
+def test_a_log_cut_at_any_byte_gives_all_before_the_cut_and_says_so(place):
+    cli, log, _, index, offset = place
+    events, damage = parse(cli, b"".join(log[:index]) + log[index][:offset])
+    assert events == parse(cli, b"".join(log[:index]))[0]
+    assert damage == Damage(unfinished=1)
+
+
+@settings(max_examples=300)
+@given(places(), st.sampled_from([b"\n", b"", b"\0" * 100]))
+def test_a_torn_record_costs_only_itself(place, gap):
+    cli, log, _, index, offset = place
+    before, after = b"".join(log[:index]), b"".join(log[index + 1 :])
+    events, damage = parse(cli, before + log[index][:offset] + gap + after)
+    assert outline(events) == outline(parse(cli, before + after)[0])
+    assert not damage.whole
+
+
+@settings(max_examples=300)
+@given(places(), st.binary(min_size=1, max_size=4))
+def test_corrupt_bytes_spare_what_other_lines_say(place, noise):
+    cli, log, whole, index, offset = place
+    line = log[index][:offset] + noise + log[index][offset + 1 :]
+    events, _ = parse(cli, b"".join([*log[:index], line, *log[index + 1 :]]))
+    assert set(said(e for e in whole if e.record != log[index])) <= set(said(events))
+    json.dumps([(event.as_dict(), event.raw) for event in events], ensure_ascii=False).encode()
+
+
+@settings(max_examples=200)
+@given(places(), st.data())
+def test_a_field_of_any_other_type_never_raises(place, data):
+    cli, log, _, index, _ = place
+    node = record = json.loads(log[index])
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (node[key] and isinstance(node[key], dict | list) and data.draw(st.booleans())):
+            break
+        node = node[key]
+    node[key] = data.draw(st.sampled_from([None, -(10**30), 1.5, True, "x", [], [[1]], {"a": {}}]))
+    line = json.dumps(record).encode() + b"\n"
+    events, _ = parse(cli, b"".join([*log[:index], line, *log[index + 1 :]]))
+    assert len([event.as_dict() for event in events]) > 30
+
+
+def replace(session, old, new):
+    session.path.write_bytes(session.path.read_bytes().replace(old, new))
+
+
+def test_half_an_emoji_is_read_and_can_be_printed(session):
+    replace(session, "😀".encode(), rb"\ud83d")
+    transcript = session.read()
+    assert transcript.events[0].text == "Please run `echo héllo \ufffd`."
+    assert transcript.damage.whole
+    json.dumps([event.raw for event in transcript.events], ensure_ascii=False).encode()
+
+
+def test_a_byte_order_mark_crlf_and_blank_lines_change_nothing(session):
+    clean = session.read()
+    replace(session, b"\n", b"\r\n\r\n")
+    session.path.write_bytes(b"\xef\xbb\xbf" + session.path.read_bytes().rstrip())
+    saved = session.read()
+    assert (outline(saved.events), saved.header) == (outline(clean.events), clean.header)
+    assert saved.damage == Damage()
+
+
+def test_unknown_and_undecodable_records_are_counted_apart(session):
+    clean = outline(session.read().events)
+    novel = {"type": "novel", "message": 5, "params": {"update": {"sessionUpdate": "novel"}}}
+    novel["payload"] = {"type": "novel", "name": 5}
+    novel["params"]["update"]["content"] = 5
+    deep = b'{"a":' * 100_000 + b"1" + b"}" * 100_000
+    with session.path.open("ab") as log:
+        log.write(b"\n".join([json.dumps(novel).encode(), b"[1]", b"\xff", deep, b""]))
+    transcript = session.read()
+    assert outline(transcript.events) == clean
+    assert transcript.damage == Damage(undecodable=3, unknown={"novel": 1})
+    assert str(transcript.damage) == "3 undecodable records, 1 unknown record (novel)"
+
+
+def test_a_line_far_larger_than_the_window_hides_nothing(session):
+    huge = "x" * (20 << 20)
+    replace(session, b'"Last words."', f'"{huge}"'.encode())
+    transcript = session.tail(40)
+    assert [len(e.text) for e in transcript.events if e.kind == "assistant"][-1] == len(huge)
+    assert prompts(transcript.events)[-1] == "Last"
+
+
+def test_a_line_past_the_limit_is_skipped_in_bounded_memory(session, monkeypatch):
+    for module in (files, records):
+        monkeypatch.setattr(module, "MAX_RECORD_BYTES", 1 << 20)
+    clean, log = session.read().events, lines(session)
+    at = log.index(clean[0].record)
+    session.path.write_bytes(b"".join([*log[:at], b"\0" * (30 << 20), *log[at:]]))
+    tracemalloc.start()
+    transcript = session.read()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert outline(transcript.events) == outline(clean)
+    assert transcript.damage == Damage(oversized=1)
+    assert peak < 10 << 20
+
+
+def test_content_with_no_recognised_turn_is_an_error(session):
+    session.path.write_bytes(b'{"type":"prompt_v2","text":"hello"}\n')
+    assert session.read().turns == 0
+    with pytest.raises(LogError, match=r"no turn was recognised .* 1 unknown record"):
+        session.ending()
