@@ -107,7 +107,11 @@ def without_prompts(value):
     if isinstance(value, dict):
         if "attachment" in value and value["attachment"]["type"] != "queued_command":
             value = value | {"attachment": {"type": value["attachment"]["type"]}}
-        return {k: without_prompts(v) for k, v in value.items() if k not in _PROMPT_FIELDS}
+        return {
+            key: item if key == "arguments" else without_prompts(item)
+            for key, item in value.items()
+            if key not in _PROMPT_FIELDS
+        }
     if isinstance(value, list):
         return [without_prompts(item) for item in value]
     if isinstance(value, str) and len(value.split()) > 8 and not value.startswith("Chunk ID"):

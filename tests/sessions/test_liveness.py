@@ -11,6 +11,7 @@ from clivet.model import Rule, Say
 from clivet.probe import Starter
 from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
+from clivet_runtime.paths import default_home
 from clivet_runtime.sessions.liveness import Signs, judge
 from clivet_runtime.sessions.nudge import TEXT
 from tests.sessions import goals
@@ -158,7 +159,7 @@ def test_a_missing_executable_affects_only_nudging(user, stalled):
 @pytest.mark.covers("a5-verdicts")
 def test_a_real_session_works_stalls_dies_and_is_nudged_back(make_lab, each_cli):
     lab = make_lab(each_cli)
-    lab.write("~/.dispatch/config.toml", "[sessions]\nallow_nudge = true")
+    lab.write(f"{default_home(lab.env)}/config.toml", "[sessions]\nallow_nudge = true")
     raw = Starter(builds.fetch(each_cli), lab, Deadline(120))
 
     def liveness(*more):

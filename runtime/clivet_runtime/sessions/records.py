@@ -1,7 +1,7 @@
 """Log lines to typed records, keeping every record that can be kept and counting the rest."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
@@ -23,14 +23,24 @@ Record = TypeVar("Record", bound=msgspec.Struct)
 class Codec(Generic[Record]):
     """Decodes one CLI's lines into a struct that names only the fields that its parser reads."""
 
-    def __init__(self, record: type[Record], opener: bytes, pause: Record) -> None:
-        """`opener` is how the CLI starts a line. `pause` stands for PAUSE and for the end."""
+    def __init__(
+        self, record: type[Record], opener: bytes, bare: Callable[[dict[str, Any]], Record | None]
+    ) -> None:
+        """`opener` is how the CLI starts a line.
+
+        `bare` gives a record with nothing but its type, unless the parser reads that type. A type
+        that it passes over may use a familiar field name in another way without being damage.
+        """
         self._decode = msgspec.json.Decoder(record).decode
         self._opener = opener
-        self._pause = pause
+        self._bare = bare
+        self._pause = record()
 
     def records(self, lines: Iterable[bytes], damage: Damage) -> Iterator[tuple[bytes, Record]]:
-        """Each line with its record. A line above MAX_RECORD_BYTES must arrive in such pieces."""
+        """Each line with its record, which is blank for PAUSE and at the end.
+
+        A line above MAX_RECORD_BYTES must arrive in pieces of that size.
+        """
         decode = self._decode
         lines = iter(lines)
         for line in lines:
@@ -42,7 +52,7 @@ class Codec(Generic[Record]):
                 elif is_piece(line):
                     damage.oversized += 1
                     last_piece = next((piece for piece in lines if not is_piece(piece)), b"")
-                    yield from self._split(last_piece)[1]
+                    yield from self._split(b"\0" + last_piece)[1]
                 elif line.strip():
                     yield from self._rescue(line, damage)
         yield PAUSE, self._pause
@@ -70,10 +80,15 @@ class Codec(Generic[Record]):
         return line, []
 
     def _mend(self, line: bytes) -> tuple[bytes, Record] | None:
-        with suppress(*UNREADABLE):
+        try:
             line = _plain(line)
             return line, self._decode(line)
-        return None
+        except msgspec.ValidationError:
+            fields = decode_whole(line)
+            bare = self._bare(fields) if isinstance(fields, dict) else None
+            return None if bare is None else (line, bare)
+        except UNREADABLE:
+            return None
 
 
 def decode_whole(data: bytes | str, kind: Any = Any) -> Any:

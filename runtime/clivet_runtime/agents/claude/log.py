@@ -106,7 +106,13 @@ class _Record(Struct, gc=False):
     isApiErrorMessage: bool = False
 
 
-_CODEC = Codec(_Record, b'{"parentUuid":', _Record(type="pause"))
+def _bare(record: dict[str, Any]) -> _Record | None:
+    if type_of(record) in ("user", "assistant", "attachment/queued_command"):
+        return None
+    return _Record(field_path(record, "type"))
+
+
+_CODEC = Codec(_Record, b'{"parentUuid":', _bare)
 
 
 def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
@@ -216,7 +222,7 @@ class _Turns:
         self.number += 1
         self.open = True
         self.tools.clear()
-        woken = _is_wake_up(record.origin) or text.startswith("<task-notification>")
+        woken = _is_wake_up(record.origin)
         return events + self._sent("notice" if woken else "user", line, record, blocks)
 
     def steer(self, line: bytes, record: _Record) -> list[Event]:

@@ -52,6 +52,10 @@ _BOOKKEEPING = frozenset(
 )
 _CALLS = ("function_call", "custom_tool_call", "tool_search_call", "web_search_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output", "tool_search_output")
+_READ = (
+    *(*_CALLS, *_OUTPUTS, "session_meta", "turn_context", "task_started", "task_complete"),
+    *("turn_aborted", "UserMessage", "AgentMessage", "user_message", "agent_message", "message"),
+)
 _WAKE_UPS = ("<subagent_notification>", "<codex_internal_context", "<goal_context>")
 # What a tool that really ran puts above its output. A refusal is bare text.
 _REPORT = re.compile(
@@ -112,7 +116,14 @@ class _Record(Struct, gc=False):
     payload: _Payload = _Payload()
 
 
-_CODEC = Codec(_Record, b'{"timestamp":', _Record())
+def _bare(record: dict[str, Any]) -> _Record | None:
+    *_, name = type_of(record).split("/")
+    if name in _READ:
+        return None
+    return _Record(field_path(record, "payload", "type") or field_path(record, "type"))
+
+
+_CODEC = Codec(_Record, b'{"timestamp":', _bare)
 
 
 def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:

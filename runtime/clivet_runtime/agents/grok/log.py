@@ -38,6 +38,13 @@ _BOOKKEEPING = frozenset(
         "task_completed",
     ]
 )
+_READ = (
+    "user_message_chunk",
+    "agent_message_chunk",
+    "tool_call",
+    "tool_call_update",
+    "turn_completed",
+)
 _ENDINGS: dict[str | None, Status] = {"end_turn": "completed", "cancelled": "aborted"}
 _WRAPPED_STEER = re.compile(r"[^\n]*\n<user_query>\n(.*)\n</user_query>", re.DOTALL)
 
@@ -94,7 +101,12 @@ class _Record(Struct, gc=False):
     params: _Params = _Params()
 
 
-_CODEC = Codec(_Record, b'{"timestamp":', _Record())
+def _bare(record: dict[str, Any]) -> _Record | None:
+    name = type_of(record)
+    return None if name in _READ else _Record(_Params(_Update(name)))
+
+
+_CODEC = Codec(_Record, b'{"timestamp":', _bare)
 
 
 def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
