@@ -17,9 +17,9 @@ def lab(make_lab):
     return lab
 
 
-def spawn(lab, command, *, name="t", sandbox=True):
+def spawn(lab, command, *, name="t", tier="full", sandbox=True):
     prompt = f"Please run `{command}`."
-    return lab.client().spawn("codex", prompt, name=name, tier="full", sandbox=sandbox)["id"]
+    return lab.client().spawn("codex", prompt, name=name, tier=tier, sandbox=sandbox)["id"]
 
 
 def said(lab, command, **options):
@@ -49,6 +49,11 @@ def test_changes_are_shown_and_land_once_the_conflict_is_gone(lab):
     landed = json.loads(lab.run("dispatch", "--json", "land", "t").stdout)
     assert (len(landed["changes"]), notes.read_text()) == (3, "new\n")
     assert "no changes to land" in lab.run("dispatch", "changes", "t").stdout
+
+
+def test_the_clis_own_sandbox_works_inside_ours(lab):
+    said(lab, "touch made", tier="work")
+    assert "added    made" in lab.run("dispatch", "changes", "t").stdout
 
 
 def test_a_working_task_cannot_be_landed(lab):

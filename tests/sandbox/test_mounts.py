@@ -27,7 +27,8 @@ def test_the_rest_is_read_only_and_scratch_folders_are_private(world):
         grep -E '^[^ ]+ / [^ ]+ ro' /proc/mounts
         grep CapEff /proc/self/status
     """
-    assert world.run(script).split()[-1] == "0" * 16
+    may_set_file_capabilities = 1 << 31
+    assert int(world.run(script).split()[-1], 16) in (0, may_set_file_capabilities)
 
 
 def test_secrets_are_masked_even_if_they_appear_later(world):

@@ -72,7 +72,8 @@ def take(project: str, layer: str, spared: Container[str], earlier: Baseline) ->
     baseline = {path: seen for path, seen in earlier.items() if path in touched or is_covered(path)}
     budget = DIGEST_BUDGET
     for path, status in _walk(project, spared, covered):
-        if path in touched:
+        both_made_it = stat.S_ISDIR(status.st_mode) and path not in covered and path not in earlier
+        if path in touched and not both_made_it:
             continue
         seen, known = Seen(status.st_mode, stamp(status), None), earlier.get(path)
         if known and known.stamp == seen.stamp:

@@ -69,7 +69,8 @@ class Sandbox:
                 upper.make(layer)
             self._record(layers[0], [*masks, *_own_files(home, env)])
             self._configure(cli, state)
-            masks += [path for pattern in state_of(cli).fresh for path in state.glob(pattern)]
+            used = (path for pattern in state_of(cli).fresh for path in state.glob(pattern))
+            masks += [path for path in used if path not in project.parents]
             laid_out = command.lay_out(argv, env, overlays=layers, readable=readable, masks=masks)
             for point, _ in laid_out.mounts:
                 # bubblewrap would follow a link that the task left on the way to a mount point.

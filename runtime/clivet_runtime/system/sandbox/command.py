@@ -72,7 +72,8 @@ def lay_out(
 
 def wrap(argv: Sequence[str], laid_out: plan.Plan, cwd: Path, env: Mapping[str, str]) -> list[str]:
     bubblewrap = str(find_program("bwrap", env))
-    command = [bubblewrap, *plan.options(laid_out, cwd.resolve()), "--", *argv]
+    as_root = sys.platform == "linux" and os.geteuid() == 0
+    command = [bubblewrap, *plan.options(laid_out, cwd.resolve(), as_root=as_root), "--", *argv]
     if not laid_out.whiteouts:
         return command
     overlays = [

@@ -118,12 +118,14 @@ def plan(
     )
 
 
-def options(laid_out: Plan, cwd: Path) -> list[str]:
+def options(laid_out: Plan, cwd: Path, *, as_root: bool) -> list[str]:
     """bubblewrap's options. The network is left alone, since the CLI has to reach its model."""
     return [
         *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
         *("--unshare-pid", "--unshare-ipc", "--die-with-parent"),
         *("--cap-drop", "ALL"),  # Or root could unmount a mask.
+        # Linux asks for this before it lets root into a user namespace, as Codex's sandbox is.
+        *(("--cap-add", "CAP_SETFCAP") if as_root else ()),
         *(word for path, how in laid_out.mounts for word in (*how, str(path))),
         *("--chdir", str(cwd)),
     ]
