@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def quoted(text: str, limit: int = 400) -> str:
     """Cuts between words, so that no half of a path or key is left for scrubbing to miss."""
-    text = text.strip()
+    text = " ".join(text[: limit * 8].split())
     if len(text) > limit:
         text = f"{text[:limit].rpartition(' ')[0] or text[:20]}…"
     return f'"{text}"' if text else "nothing"

@@ -76,7 +76,7 @@ class Collection:
             raise pytest.Collector.CollectError(str(error)) from error
         metafunc.fixturenames.append(_PARAMETER)
         ids = [f"{probe.marker.id}-{cell.name}" for cell in cells]
-        metafunc.parametrize(_PARAMETER, [(probe, cell) for cell in cells], True, ids)
+        metafunc.parametrize(_PARAMETER, [(probe, cell) for cell in cells], indirect=True, ids=ids)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
