@@ -165,3 +165,9 @@ def test_folders_that_the_task_made_read_only_are_landed(world):
     assert snapshot(world.project)["cache/v1"][0] & 0o222 == 0
     assert world.changed() == {}
     subprocess.run(["chmod", "-R", "u+w", world.project], check=True)
+
+
+def test_deleting_the_layer_discards_the_changes(world):
+    world.run("touch made")
+    shutil.rmtree(world.box.changes().layer)
+    assert (world.changed(), world.run("ls")) == ({}, "")

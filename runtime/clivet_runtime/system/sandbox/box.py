@@ -100,9 +100,8 @@ class Sandbox:
     def changes(self) -> Changes:
         """How the project would change if the task landed now."""
         record = self._load("baseline")
-        if record is None:
+        if record is None or not (layer := self._layers()[0]).upper.exists():
             return Changes(project="", layer="")
-        layer = self._layers()[0]
         with _explained("the task's changes cannot be read"):
             return compare(str(layer.path), str(layer.upper), set(record["spared"]), _seen(record))
 
