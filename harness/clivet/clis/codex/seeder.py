@@ -1,6 +1,7 @@
 """A home for Codex."""
 
 import json
+import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +16,9 @@ _CONFIG = ".codex/config.toml"
 
 class CodexSeeder(Seeder):
     def environment(self, site: Site) -> dict[str, str]:
-        return {"CODEX_LAB_KEY": site.key}
+        # On Windows it asks the system for the user's real profile, whatever USERPROFILE says.
+        home = {"CODEX_HOME": str(site.home / ".codex")} if os.name == "nt" else {}
+        return {"CODEX_LAB_KEY": site.key, **home}
 
     def settings(self, site: Site) -> Settings:
         provider = {

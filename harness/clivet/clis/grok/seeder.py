@@ -10,6 +10,8 @@ _CONFIG = ".grok/config.toml"
 class GrokSeeder(Seeder):
     def environment(self, site: Site) -> dict[str, str]:
         url = f"{site.model_url}/v1"
+        # It would pick PowerShell, and may ask the system for the user's real profile.
+        windows = {"GROK_SHELL": "bash", "GROK_HOME": str(site.home / ".grok")}
         return {
             "XAI_API_KEY": site.key,
             "GROK_MODELS_BASE_URL": url,
@@ -20,7 +22,7 @@ class GrokSeeder(Seeder):
             "GROK_TURN_SUMMARY": "0",
             "GROK_PROMPT_SUGGESTIONS": "false",
             "GROK_FOLDER_TRUST": "0",
-            **({"GROK_SHELL": "bash"} if os.name == "nt" else {}),  # It would pick PowerShell.
+            **(windows if os.name == "nt" else {}),
             # By default Grok moves a command, and so a gate, to the background after 15 s.
             "GROK_FOREGROUND_BLOCK_BUDGET_MS": "600000",
         }
