@@ -134,7 +134,7 @@ def fill(home: Path, count: int) -> None:
             for signal in (
                 signals.TurnStarted(),
                 signals.MessageRead(turns.next_message().id),
-                *(signals.ToolStarted(str(call), "shell", "make test") for call in range(5)),
+                *(signals.ToolStarted(str(tool), "shell", "make test") for tool in range(5)),
                 signals.TurnEnded("completed", "Done. " * 100, "m", None),
                 signals.Idle(),
             ):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 
 from clivet_runtime.connection import Connection, NotRunning
+from clivet_runtime.errors import DispatchError
 from clivet_runtime.paths import default_home
 
 TYPE_CHECKING = False
@@ -212,7 +213,10 @@ class Client:
         return True
 
     def _directory(self, cwd: str | os.PathLike[str] | None) -> str:
-        return os.path.abspath(os.path.join(self.cwd or "", cwd or ""))
+        try:
+            return os.path.abspath(os.path.join(self.cwd or "", cwd or ""))
+        except FileNotFoundError:
+            raise DispatchError("the current directory is gone; give --cwd in full") from None
 
     def _open(self, command: str, /, *, start: bool = True, **args: object) -> Connection:
         request = {"command": command, "args": args, "caller": self.caller, "env": self.env}

@@ -8,7 +8,7 @@ from typing import Any
 
 from clivet_runtime import agents
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.paths import user_home
+from clivet_runtime.paths import expand, user_home
 from clivet_runtime.system.paths import find_program
 
 _MAX_BYTES = 1024 * 1024
@@ -99,11 +99,6 @@ def _check(table: Mapping[str, Any], schema: Mapping[str, Any], prefix: str) -> 
             _check(value, rule, f"{prefix}{key}.")
         elif not rule[1](value):
             raise ValueError(f"{prefix}{key} must be {rule[0]}, not {value!r:.80}")
-
-
-def expand(path: str, env: Mapping[str, str]) -> str:
-    """A configured path, where `~` is the home of whoever has that environment."""
-    return user_home(env) + path[1:] if path[:2] in ("~", "~/", "~\\") else path
 
 
 def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:

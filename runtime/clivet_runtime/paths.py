@@ -15,6 +15,11 @@ def user_home(env: Mapping[str, str]) -> str:
     return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
 
 
+def expand(path: str, env: Mapping[str, str]) -> str:
+    """A configured path, where `~` is the home of whoever has that environment."""
+    return user_home(env) + path[1:] if path[:2] in ("~", "~/", "~\\") else path
+
+
 def default_home(env: Mapping[str, str]) -> str:
     """The data directory that a caller with this environment means."""
-    return os.path.abspath(env.get(HOME_VARIABLE) or os.path.join(user_home(env), ".dispatch"))
+    return os.path.abspath(expand(env.get(HOME_VARIABLE) or "~/.dispatch", env))

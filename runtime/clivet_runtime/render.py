@@ -55,6 +55,8 @@ def status(task: r.Status) -> str:
     lines = [progress(task, time.time())]
     if task["error"]:
         lines.append(f"  cause: {one_line(task['error'], 400)}")
+    if task["stalled"] and task["stderr"]:
+        lines.append(f"  stderr: {one_line(task['stderr'][-400:], 400)}")
     lines += [f"  {open_question(question)}" for question in task["questions"]]
     lines += [
         f"  approval {request['id']} waits for {request['approver']}: {request['summary']}"

@@ -52,6 +52,7 @@ class Status(TypedDict):
     error: str | None  # Why it failed or was interrupted.
     working: bool  # It is queued, in a turn or running background work.
     process: bool  # Some process of it is alive, if only to be stopped.
+    stderr: str  # The end of what its live process has written there.
     background: int  # Commands and sub-agents that the CLI is running outside a turn.
     running_tools: list[ToolCall]
     children: list[str]  # Ids, oldest first.

@@ -28,9 +28,7 @@ def obey(text):
     for line in text.splitlines():
         order, _, rest = line.partition(" ")
         if order == "say":
-            answer = json.loads(rest) if rest.startswith('"') else rest
-        elif order == "repeat":
-            answer = "start " + rest.split()[1] * int(rest.split()[0]) + " end"
+            answer, stays_open = json.loads(rest) if rest.startswith('"') else rest, False
         elif order == "environment":
             answer = json.dumps({name: os.environ.get(name) for name in rest.split()})
         elif order == "emit":

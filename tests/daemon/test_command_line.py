@@ -77,7 +77,6 @@ def test_every_command_takes_a_name_or_an_id_and_gives_the_id(dispatch, key):
         ["send", task[key], "say resumed"],
     ):
         assert task["id"] in dispatch(*argv).out, argv
-    dispatch.client.send(task["id"], "say done")
     assert dispatch.client.settle(task["id"], PATIENCE)["tier"] == "read"
     assert dispatch("log", task[key], "--json").objects[0]["task"] == task["id"]
     for command in ("wait", "result", "inbox", "detach"):

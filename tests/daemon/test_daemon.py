@@ -300,6 +300,14 @@ def test_a_damaged_or_newer_store_stops_the_start_and_is_left_alone(rig):
         assert store.read_bytes() == content
 
 
+def test_gc_deletes_a_tasks_files_and_keeps_an_unread_result(rig):
+    client = rig.start()
+    read, unread = finished(client, "say a"), finished(client, "say b")
+    client.inbox([read])
+    assert client.gc() == [read]
+    assert [folder.name for folder in (rig.home / "tasks").iterdir()] == [unread]
+
+
 def test_the_protocol_trace_is_off_unless_asked_for_and_rotates(rig):
     id = finished(rig.start(), "say hello")
     assert not (rig.home / "tasks" / id / "protocol.log").exists()

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from clivet_runtime.agents import signals
@@ -192,24 +194,22 @@ def test_clean_up_spares_whatever_would_be_lost(world):
     family = world.done()
     world.done(Caller(family))
     world.inbox(Caller(family))
-    with_input, parent, unlanded = world.spawn(), world.done(), world.done(sandbox=True)
+    with_input, parent = world.spawn(), world.done()
     world.tasks.send(HOST, with_input, "unread", None)
     world.tasks.cancel(HOST, with_input)
     child = world.spawn(Caller(parent))
-    world.unlanded.add(unlanded)
     world.inbox()
     world.tasks.cancel(PERSON, cancelled)
     unread = world.done()
 
     assert world.gc(days=1) == []
     assert {plain, cancelled, family} < set(world.gc())
-    kept = {with_input, parent, child, unlanded, unread}
+    kept = {with_input, parent, child, unread}
     assert {task.id for task in world.store.recent()} == kept
-    assert {path.split("/")[0] for path in world.files} <= kept
 
 
 def test_clean_up_counts_days_from_the_last_change(world):
     id = world.done()
     world.inbox()
-    world.clock = iter(range(world.task(id).updated + 2 * DAY_SECS, 10**9))
+    world.clock = itertools.count(world.task(id).updated + 2 * DAY_SECS)
     assert (world.gc(days=3), world.gc(days=2)) == ([], [id])

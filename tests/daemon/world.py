@@ -20,7 +20,7 @@ class World:
 
     def __init__(self, concurrency=50):
         self.store = Store(database.open_writable(":memory:"))
-        self.files, self.unlanded = {}, set()
+        self.files = {}
         self.turns, self.decisions = {}, []
         self.full = False
         self.clock = itertools.count(1_000_000)
@@ -34,12 +34,6 @@ class World:
             raise OSError("No space left on device")
         self.files[f"{task}/{name}"] = text
         return f"{task}/{name}"
-
-    def has_unlanded_changes(self, task):
-        return task in self.unlanded
-
-    def remove(self, task):
-        self.files = {path: text for path, text in self.files.items() if task not in path}
 
     def wake(self, task):
         if not self.alive(task):
@@ -105,4 +99,4 @@ class World:
         return [event.data for event in self.store.events(id) if event.kind == kind]
 
     def gc(self, days=0):
-        return cleanup.collect(self.core.ledger, self, days)
+        return cleanup.delete(self.core.ledger, self, cleanup.candidates(self.core.ledger, days))

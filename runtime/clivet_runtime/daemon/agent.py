@@ -23,7 +23,7 @@ from clivet_runtime.system.paths import find_program
 
 log = logging.getLogger(__name__)
 
-MODELS_SECS = 20
+_MODELS_SECS = 20
 _INTERRUPT_SECS = 5
 _EXIT_SECS = 1
 _STDERR_BYTES = 1200
@@ -42,13 +42,18 @@ class Agent:
         self._stderr = b""
         self._draining = asyncio.create_task(self._drain())
 
+    @property
+    def stderr(self) -> str:
+        """Its end."""
+        return self._stderr.decode("utf-8", "replace").strip()
+
     async def explain(self, error: AgentError) -> str:
         """The error, or for a CLI that has gone, its exit code and the end of its stderr."""
         if not isinstance(error, Closed):
             return f"{self.name}: {error}"
         await asyncio.wait([self._draining], timeout=_EXIT_SECS)
         code = await self._tree.stop()
-        said = self._stderr.decode("utf-8", "replace").strip()
+        said = self.stderr
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"{self.name} {how} before it had finished{f': {said}' if said else ''}"
 
@@ -81,7 +86,7 @@ class Launcher:
     """`env` is always a caller's environment, never the daemon's."""
 
     def __init__(self, folders: Folders, settings: config.Config, trace: bool) -> None:
-        self._folders = folders
+        self.folders = folders
         self._settings = settings
         self._trace = trace
 
@@ -107,15 +112,15 @@ class Launcher:
         argv = speaker.command()
         if task.sandbox:
             argv = await asyncio.to_thread(
-                self._folders.sandbox(task.id).prepare,
+                self.folders.sandbox(task.id).prepare,
                 task.agent,
                 argv,
                 cwd=launch.cwd,
                 env=speaker.environment(),
-                hide=[self._folders.home],
-                readable=[self._folders.home / "run"],
+                hide=[self.folders.home],
+                readable=[self.folders.home / "run"],
             )
-        trace = self._folders.open_protocol_log(task.id) if self._trace else None
+        trace = self.folders.open_protocol_log(task.id) if self._trace else None
         return await self._start(task.agent, speaker, argv, trace)
 
     async def catalogue(self, name: str, cwd: str, env: Mapping[str, str]) -> driver.Catalogue:
@@ -129,9 +134,9 @@ class Launcher:
         speaker = driver.create(name, launch, lambda _: None)
         agent = await self._start(name, speaker, speaker.command(), None)
         try:
-            return await asyncio.wait_for(speaker.models(agent.channel), MODELS_SECS)
+            return await asyncio.wait_for(speaker.models(agent.channel), _MODELS_SECS)
         except TimeoutError:
-            raise DispatchError(f"{name} did not list its models in {MODELS_SECS} s") from None
+            raise DispatchError(f"{name} did not list its models in {_MODELS_SECS} s") from None
         except AgentError as error:
             raise DispatchError(await agent.explain(error)) from None
         finally:
@@ -142,13 +147,13 @@ class Launcher:
     ) -> Agent:
         cwd, env = speaker.launch.cwd, speaker.environment()
         try:
-            tree = await processes.start(argv, cwd, env, records=self._folders.trees)
+            tree = await processes.start(argv, cwd, env, records=self.folders.trees)
         except OSError as error:
             raise DispatchError(f"cannot start {name}: {error}") from None
         return Agent(name, speaker, tree, trace)
 
     def _inherited(self, env: Mapping[str, str]) -> dict[str, str]:
-        inherited = {**identity.without_identity(env), HOME_VARIABLE: str(self._folders.home)}
+        inherited = {**identity.without_identity(env), HOME_VARIABLE: str(self.folders.home)}
         if not find_program("dispatch", env):
             # Last, so that the agent's `python` is still the caller's.
             inherited["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, _scripts()])
@@ -157,7 +162,7 @@ class Launcher:
 
 def check_directory(cwd: str) -> None:
     if not os.path.isdir(cwd):
-        raise DispatchError(f"{cwd} is not a directory; create it, or give another with --cwd")
+        raise DispatchError(f"{cwd} is not a directory; create it, or spawn with another --cwd")
 
 
 def _scripts() -> str:

@@ -6,7 +6,7 @@ from clivet_runtime import replies
 from clivet_runtime.agents import driver
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import rules
-from clivet_runtime.daemon.agent import MODELS_SECS, Launcher, check_directory
+from clivet_runtime.daemon.agent import Launcher, check_directory
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.daemon.supervisor import Supervisor
@@ -17,6 +17,7 @@ from clivet_runtime.hosts.notifiers import Notifiers
 
 STOP_SECS = 10
 _JOIN_SECS = 2
+_VET_SECS = 10
 
 
 class Directing:
@@ -60,10 +61,10 @@ class Directing:
 
             if reason := unavailable(env):
                 raise DispatchError(reason)
-        model = model or self._settings.agent(agent).model
-        self._supervisor.offer(env)
-        order = Order(agent, text, level, cwd, name, model, effort, timeout, sandbox)
+        chosen = model or self._settings.agent(agent).model
+        order = Order(agent, text, level, cwd, name, chosen, effort, timeout, sandbox)
         task = self._core.tasks.spawn(call.caller, order)
+        self._supervisor.adopt(task.id, env)
         if model or effort:
             await self._vet(task)
         return {
@@ -136,6 +137,8 @@ class Directing:
     async def decide(
         self, call: Call, request: str, allow: bool, reason: str | None = None
     ) -> replies.Decided:
+        # A request that came by push is approved before the push is known to have arrived.
+        await self._notifiers.settle(str(call.caller))
         return self._core.approvals.decide(call.caller, request, allow, reason)
 
     async def models(self, call: Call, agent: str, cwd: str) -> list[replies.Model]:
@@ -160,17 +163,17 @@ class Directing:
     async def gc(self, call: Call, days: int = 0) -> list[str]:
         outside_tasks(call, "gc")
         await self._supervisor.released(list(self._supervisor.runs), STOP_SECS)
-        return self._supervisor.clean(days)
+        return await self._supervisor.clean(days)
 
     async def _vet(self, task: Task) -> None:
         """Only the CLI knows its models, so wait for its handshake. A bad one leaves no task."""
         run = self._supervisor.runs[task.id]
         run.vetting = True
-        await self._changes.until([task.id], lambda: run.opened or run.turns.over, MODELS_SECS)
+        await self._changes.until([task.id], lambda: run.opened or run.turns.over, _VET_SECS)
         run.vetting = False
         if run.refusal:
             await self._supervisor.released([task.id], STOP_SECS)
-            self._core.ledger.files.remove(task.id)
+            self._launcher.folders.remove([task.id])
             raise UsageError(run.refusal)
 
     async def _prepare(self, call: Call, id: str) -> replies.State:
@@ -179,8 +182,9 @@ class Directing:
         await self._supervisor.reclaim(self._core.ledger.task(id))
         task = self._core.ledger.task(id)
         if not (task.working or task.detached):
+            check_directory(task.cwd)
             self._launcher.executable(task.agent, env)
-        self._supervisor.offer(env)
+        self._supervisor.adopt(id, env)
         return task.state
 
     async def _sent(

@@ -2,10 +2,12 @@
 
 import logging
 import shutil
+from collections.abc import Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
 
 if TYPE_CHECKING:
@@ -31,24 +33,28 @@ class Folders:
 
         return Sandbox.of_task(self.home, task)
 
-    def has_unlanded_changes(self, task: str) -> bool:
-        try:
-            return bool(self.sandbox(task).changes().changes)
-        except DispatchError:
-            return True
+    def without_unlanded_changes(self, tasks: Iterable[Task]) -> list[Task]:
+        return [task for task in tasks if not (task.sandbox and self._may_have_changes(task.id))]
 
-    def remove(self, task: str) -> None:
-        folder = self.home / "tasks" / task
-        if (folder / "sandbox").exists():
-            self.sandbox(task).remove()
-        if folder.exists():
-            shutil.rmtree(folder)
+    def remove(self, tasks: Iterable[str]) -> None:
+        for task in tasks:
+            folder = self.home / "tasks" / task
+            if (folder / "sandbox").exists():
+                self.sandbox(task).remove()
+            if folder.exists():
+                shutil.rmtree(folder)
 
     def open_daemon_log(self) -> logging.Handler:
         return _rotating(self.daemon_log, _DAEMON_LOG_BYTES)
 
     def open_protocol_log(self, task: str) -> logging.Handler:
         return _rotating(self._made(task) / "protocol.log", _PROTOCOL_LOG_BYTES)
+
+    def _may_have_changes(self, task: str) -> bool:
+        try:
+            return bool(self.sandbox(task).changes().changes)
+        except DispatchError:
+            return True
 
     def _made(self, task: str) -> Path:
         folder = self.home / "tasks" / task

@@ -14,14 +14,8 @@ _LOGGED_CHARACTERS = 4000
 
 
 class Files(Protocol):
-    """Each task's folder."""
-
     def write(self, task: str, name: str, text: str) -> str:
-        """Returns the file's path."""
-
-    def has_unlanded_changes(self, task: str) -> bool: ...
-
-    def remove(self, task: str) -> None: ...
+        """Keep a text in the task's folder, and return the file's path."""
 
 
 class Processes(Protocol):

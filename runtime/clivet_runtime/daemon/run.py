@@ -35,12 +35,11 @@ class Surroundings:
     launcher: Launcher
     changes: Changes
     settings: Config
+    environments: Mapping[str, Mapping[str, str]]
 
 
 class Run:
-    def __init__(
-        self, around: Surroundings, task: str, env: Mapping[str, str], previous: "Run | None"
-    ) -> None:
+    def __init__(self, around: Surroundings, task: str, previous: "Run | None") -> None:
         self.turns = around.core.turns(task)
         self.agent: Agent | None = None
         self.opened = False
@@ -52,7 +51,6 @@ class Run:
         self._around = around
         self._core = around.core
         self._task = task
-        self._env = env
         self._fault: str | None = None
         self._input = asyncio.Event()
         self._ending: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -90,12 +88,12 @@ class Run:
             self._fail(self._fault)
 
     async def _attend(self) -> None:
-        task = self._core.ledger.task(self._task)
-        self.agent = await self._around.launcher.start(task, self._env, self._receive)
+        task, env = self._core.ledger.task(self._task), self._around.environments[self._task]
+        self.agent = await self._around.launcher.start(task, env, self._receive)
         talk = asyncio.create_task(self._talk(self.agent))
         try:
             # Only now, so that the first import of the log readers overlaps with the CLI's start.
-            self._note_log(native.home(task, self._env), None)
+            self._note_log(native.home(task, env), None)
             self._watchdog.await_first()
             if not (await asyncio.wait([self._ending], timeout=task.timeout))[0]:
                 self._guarded(lambda: self._core.tasks.time_out(self._task))

@@ -36,7 +36,6 @@ log = logging.getLogger(__name__)
 
 _FIRST_CLEANUP_SECS = 1
 _LAST_ANSWERS_SECS = 0.2
-_WHILE_STOPPING = ("daemon_status", "daemon_stop", "status", "tasks", "log", "follow", "wait")
 
 
 def main(home: str | os.PathLike[str], idle_secs: float) -> int:
@@ -110,9 +109,10 @@ class Service:
         if leftovers:
             recovery.recover(self._supervisor.core)
         self._notifiers.restore(self._store.notified_callers())
-        loop.call_later(_FIRST_CLEANUP_SECS, self._clean)
+        cleaning = asyncio.create_task(self._clean_daily())
         self._was_busy()
         await self._stopping.wait()
+        cleaning.cancel()
         await self._supervisor.close()
         listener.close()
         await self._notifiers.close()
@@ -122,6 +122,9 @@ class Service:
     async def _attend(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: server.Peer
     ) -> None:
+        if self._stopping.is_set():
+            # With no greeting before our exit, the client starts the next daemon by itself.
+            await asyncio.Future()
         link, me = Link(reader, writer), asyncio.current_task()
         assert me is not None
         self._holding.add(me)
@@ -144,7 +147,7 @@ class Service:
         command, args = request["command"], request["args"]
         if (handler := self._handlers.get(command)) is None:
             raise UsageError(f"the daemon knows no request {command[:80]!r}")
-        if self._stopping.is_set() and command not in _WHILE_STOPPING:
+        if self._stopping.is_set():
             raise DispatchError("the daemon is stopping; try again")
         check_arguments(handler, args)
         caller = self._identify(request, peer)
@@ -165,7 +168,11 @@ class Service:
                 "the session variable is not printable text; unset it, or use --caller"
             )
         if caller.task and request["command"] != "daemon_status":
-            task = self._supervisor.core.ledger.task(caller.task)
+            if (task := self._store.task(caller.task)) is None:
+                raise DispatchError(
+                    f"the caller is task {caller.task[:80]}, which {self._folders.home} does not "
+                    f"hold; check --caller, {identity.TASK_VARIABLE} and DISPATCH_HOME"
+                )
             if (caller.host, caller.session) == (task.agent, task.session):
                 return identity.Caller(task.id)
         return caller
@@ -206,9 +213,11 @@ class Service:
         else:
             self._shut_down()
 
-    def _clean(self) -> None:
-        asyncio.get_running_loop().call_later(cleanup.DAY_SECS, self._clean)
-        try:
-            self._supervisor.clean(cleanup.KEPT_DAYS)
-        except Exception as error:
-            log.warning("clean-up failed: %s", faults.explain(error))
+    async def _clean_daily(self) -> None:
+        await asyncio.sleep(_FIRST_CLEANUP_SECS)
+        while True:
+            try:
+                await self._supervisor.clean(cleanup.KEPT_DAYS)
+            except Exception as error:
+                log.warning("clean-up failed: %s", faults.explain(error))
+            await asyncio.sleep(cleanup.DAY_SECS)

@@ -1,6 +1,7 @@
 """The tasks' processes, and the environments that they start with."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Iterable, Mapping
 
 from clivet_runtime import replies
@@ -14,6 +15,8 @@ from clivet_runtime.daemon.records import Task
 from clivet_runtime.daemon.run import Run, Surroundings
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.system.ancestry import ancestors
+
+_CLEANED_AT_ONCE = 100
 
 
 class Supervisor:
@@ -29,24 +32,17 @@ class Supervisor:
     ) -> None:
         self.core = Core(ledger, self, settings.concurrency)
         self.runs: dict[str, Run] = {}
-        self._around = Surroundings(self.core, launcher, changes, settings)
+        self._environments: dict[str, Mapping[str, str]] = {}  # They hold keys: never stored.
+        self._around = Surroundings(self.core, launcher, changes, settings, self._environments)
+        self._folders = launcher.folders
         self._ended = ended
-        # They hold keys, so they are never stored.
-        self._environments: dict[str, Mapping[str, str]] = {}
-        self._offered: Mapping[str, str] = {}
-
-    def offer(self, env: Mapping[str, str]) -> None:
-        """The environment for a task that is woken next, if it has none yet."""
-        if env != self._offered:
-            self._offered = env
 
     def wake(self, task: str) -> None:
         last = self.runs.get(task)
         if last and not last.turns.over:
             last.wake()
             return
-        env = self._environments.setdefault(task, self._offered)
-        run = self.runs[task] = Run(self._around, task, env, last)
+        run = self.runs[task] = Run(self._around, task, last)
         run.life.add_done_callback(lambda _: self._retire(task, run))
 
     def stop(self, task: str) -> None:
@@ -62,8 +58,12 @@ class Supervisor:
 
     def status(self, task: Task) -> replies.Status:
         run = self.runs.get(task.id)
-        tools = run.turns.tools.values() if run and not run.turns.over else ()
-        return views.status(self.core.store, task, tools, run is not None)
+        status = views.status(self.core.store, task)
+        status["process"] = run is not None
+        if run and run.agent and not run.turns.over:
+            status["running_tools"] = list(run.turns.tools.values())
+            status["stderr"] = run.agent.stderr
+        return status
 
     def environment(self, task: str, offered: Mapping[str, str] | None) -> Mapping[str, str]:
         """What the task would start with. A sandboxed client has none to offer."""
@@ -73,6 +73,12 @@ class Supervisor:
                 "sandboxed command is never used; run this outside the sandbox"
             )
         return env
+
+    def adopt(self, task: str, env: Mapping[str, str]) -> None:
+        """Call it with the input that wakes the task, before the loop gets to start its run."""
+        if task not in self._environments:
+            # One caller's tasks have nearly the same environment, so they share its strings.
+            self._environments[task] = {sys.intern(k): sys.intern(v) for k, v in env.items()}
 
     async def reclaim(self, task: Task) -> None:
         """Before a resume: detach the task if someone else has taken its session."""
@@ -103,10 +109,19 @@ class Supervisor:
                 return id
         return None
 
-    def clean(self, days: float) -> list[str]:
-        deleted = cleanup.collect(self.core.ledger, self, days)
-        for id in deleted:
-            self._environments.pop(id, None)
+    async def clean(self, days: float) -> list[str]:
+        """Delete old tasks a few at a time, so that other clients are served in between."""
+        ledger, deleted = self.core.ledger, []
+        old = cleanup.candidates(ledger, days)
+        for start in range(0, len(old), _CLEANED_AT_ONCE):
+            some = old[start : start + _CLEANED_AT_ONCE]
+            landed = await asyncio.to_thread(self._folders.without_unlanded_changes, some)
+            gone = cleanup.delete(ledger, self, landed)
+            for id in gone:
+                self._environments.pop(id, None)
+            await asyncio.to_thread(self._folders.remove, gone)
+            deleted += gone
+        ledger.store.forget(ledger.clock() - days * cleanup.DAY_SECS)
         return deleted
 
     async def close(self) -> None:

@@ -23,6 +23,7 @@ class Turns:
     """Once it is `over`, the state belongs to whoever ended it, or to the next process.
 
     Signals that come later still say what was read, and a turn that finished still has a result.
+    `in_turn` and `over` change only after a commit, so a failed one leaves them true to the store.
     """
 
     def __init__(self, ledger: Ledger, tasks: Tasks, approvals: Approvals, task: str) -> None:

@@ -1,16 +1,12 @@
 """Stored records in the form that clients get."""
 
-from collections.abc import Iterable
-
 from clivet_runtime import replies
 from clivet_runtime.daemon.records import Event, Question, Task
 from clivet_runtime.daemon.store import Store
 
 
-def status(
-    store: Store, task: Task, tools: Iterable[replies.ToolCall] = (), process: bool = False
-) -> replies.Status:
-    """`tools` and `process` are known only to a running daemon."""
+def status(store: Store, task: Task) -> replies.Status:
+    """Without what only a running daemon knows of the task's process."""
     return {
         "id": task.id,
         "name": task.name,
@@ -34,9 +30,10 @@ def status(
         "last_tool": task.last_tool,
         "error": task.error,
         "working": bool(task.working),
-        "process": process,
+        "process": False,
+        "stderr": "",
         "background": task.background,
-        "running_tools": list(tools),
+        "running_tools": [],
         "children": [child.id for child in store.children(task.id)],
         "requests": [
             {"id": each.id, "task": each.task, "approver": each.approver, "summary": each.summary}
