@@ -1,12 +1,13 @@
 """The real daemon, with every agent played by the puppet. Usage: HOME IDLE_SECS [PATCH]"""
 
+import asyncio
 import sys
 from pathlib import Path
 from types import MappingProxyType
 
 from clivet_runtime import daemon
 from clivet_runtime.agents import driver, signals
-from clivet_runtime.agents.transport import JsonRpc
+from clivet_runtime.agents.transport import AgentError, JsonRpc
 from clivet_runtime.daemon import native
 
 
@@ -36,8 +37,15 @@ class Puppeteer(driver.Driver):
         pass
 
     async def models(self, channel):
+        match self.launch.env.get("MODELS"):
+            case "none":
+                return driver.Catalogue((), None, None)
+            case "hangs":
+                await asyncio.Future()
+            case "refused":
+                raise AgentError("it is not signed in")
         models = driver.Model("m1", ("one",), ("low", "high"), "low"), driver.Model("m2")
-        return driver.Catalogue(models, "m1", "high")
+        return driver.Catalogue((*models, driver.Model("m3", hidden=True)), "m1", "high")
 
 
 def kind(agent):

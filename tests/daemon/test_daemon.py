@@ -308,6 +308,35 @@ def test_gc_deletes_a_tasks_files_and_keeps_an_unread_result(rig):
     assert [folder.name for folder in (rig.home / "tasks").iterdir()] == [unread]
 
 
+@pytest.mark.covers("models-list-edges")
+def test_a_model_list_that_is_empty_late_or_refused(rig):
+    rig.start(patch="from clivet_runtime.daemon import agent; agent._MODELS_SECS = 0.05")
+    assert rig.run("models", "grok", env={"MODELS": "none"}).stdout == "grok lists no models.\n"
+    for fault, message in (("hangs", "did not list its models"), ("refused", "not signed in")):
+        with pytest.raises(DispatchError, match=message):
+            rig.client(MODELS=fault).models("grok")
+    assert (rig.agents(), rig.client().tasks()["tasks"]) == ([], [])
+
+
+def test_a_bad_configuration_stops_the_start_with_one_line(rig):
+    (rig.home / "config.toml").write_text("stall = 1", encoding="utf-8")
+    ran = rig.run("status")
+    assert (ran.returncode, ran.stderr.count("\n")) == (1, 1)
+    assert "config.toml: unknown key 'stall'" in ran.stderr
+
+
+def test_a_command_that_meets_a_stopping_daemon_gets_the_next_one(rig):
+    slow = "import asyncio; Puppeteer.stop = lambda self: asyncio.sleep(0.5)"
+    client = rig.start(patch=slow)
+    running(client)
+    with ipc.connect(rig.home) as link:
+        request = {"command": "daemon_stop", "args": {"force": True}, "env": {}, "caller": None}
+        link.readline(PATIENCE)
+        link.send(json.dumps(request).encode() + b"\n")
+        assert json.loads(link.readline(PATIENCE)) == {"reply": None}
+    assert "was interrupted" in rig.run("inbox").stdout
+
+
 def test_the_protocol_trace_is_off_unless_asked_for_and_rotates(rig):
     id = finished(rig.start(), "say hello")
     assert not (rig.home / "tasks" / id / "protocol.log").exists()

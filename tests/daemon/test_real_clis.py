@@ -1,6 +1,7 @@
 """What only a real CLI's session log, model list or tools can show about the daemon."""
 
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from clivet.model import Mcp, Rule, Say
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.system import sandbox
 from tests.daemon.rig import PATIENCE, kinds
 
 
@@ -71,6 +73,21 @@ def test_a_codex_task_asks_through_its_tool_and_gets_the_reply(make_lab):
     client.reply(status["questions"][0]["id"], "8080")
     assert client.settle(id, PATIENCE)["state"] == "idle"
     assert client.result(id)["body"] == "got it"
+
+
+def test_gc_spares_a_sandboxed_task_until_it_has_landed(make_lab):
+    lab = make_lab("grok")
+    if sys.platform != "linux" or sandbox.unavailable(lab.env):
+        pytest.skip("needs the file sandbox")
+    client = lab.start_daemon()
+    id = client.spawn("grok", "Please run `touch made`.", tier="full", sandbox=True)["id"]
+    client.settle(id, PATIENCE)
+    client.inbox()
+    assert client.gc() == []
+    assert lab.run("dispatch", "land", id).returncode == 0
+    assert client.gc() == [id]
+    assert lab.path("made").exists()
+    assert not Path(client.home, "tasks", id).exists()
 
 
 def store_of(client):

@@ -184,12 +184,12 @@ class Directing:
         if not (task.working or task.detached):
             check_directory(task.cwd)
             self._launcher.executable(task.agent, env)
-        self._supervisor.adopt(id, env)
         return task.state
 
     async def _sent(
         self, call: Call, task: Task, number: int, was: replies.State, within: float | None = None
     ) -> replies.Sent:
+        self._supervisor.adopt(task.id, self._supervisor.environment(task.id, call.env))
         run = self._supervisor.runs[task.id]
         # A running turn can end at any moment, so only the CLI can say that the text joined it.
         patience = (_JOIN_SECS if was == "running" else 0) if within is None else within
