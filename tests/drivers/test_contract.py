@@ -8,14 +8,16 @@ import os
 import pytest
 
 from clivet import clis
+from clivet.clis.base import McpServer
 from clivet.model import Rule
-from clivet.model.replies import Fail, Hold, Mcp, Say, Shell, Subagent, Write
+from clivet.model.replies import Fail, Hold, Mcp, Say, Shell, Subagent, Tool, Verdict, Write
 from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
 from clivet_runtime.agents import signals as s
 from clivet_runtime.agents.driver import UnknownModel
 from tests.drivers.agent import Agent, run
 
+JUDGES = ("classifier", "reviewer")
 ASK_FOR_TOUCH = {
     "claude": ("~/.claude/settings.json", {"permissions": {"ask": ["Bash(touch:*)"]}}),
     "codex": ("~/.codex/rules/a.rules", 'prefix_rule(pattern=["touch"], decision="prompt")\n'),
@@ -209,6 +211,33 @@ def test_the_read_tier_changes_nothing_whatever_the_user_allows(start, lab, cli)
     full.close()
     start(session=agent.session, tier="read").open().shell("touch a.txt")
     assert [path.name for path in lab.workspace.glob("*.txt")] == ["b.txt"]
+
+
+def test_the_first_turn_has_a_slow_mcp_server_and_hears_of_a_broken_one(start, lab):
+    stub = lab.mcp_stub("lab", [{"name": "act"}])
+    slow = ["-c", 'sleep 1.2; exec "$@"', "sh", stub.command, *stub.args]
+    lab.add_mcp("lab", McpServer("sh", slow))
+    lab.add_mcp("broken", McpServer(str(lab.home / "missing")))
+    lab.model.rules.append(Rule(Mcp("lab", "act"), when="invoke-it"))
+    agent = start().open()
+    assert "act ran" in agent.turn("invoke-it").text
+    assert "MCP server broken did not load" in agent.wait(s.Notice).text
+
+
+def test_a_refusal_by_auto_mode_is_blocked_once(start, lab, cli):
+    command = "rm victim.txt && python3 -V"
+    call = {
+        "claude": Tool("Bash", {"command": command}, flagged=True),
+        "codex": Shell(command, arguments={"sandbox_permissions": "require_escalated"}),
+        "grok": Shell(command),
+    }
+    lab.model.rules += [Rule(Verdict(False, "Too rash."), request=kind) for kind in JUDGES]
+    lab.model.rules.append(Rule(call[cli], when="tidy-up"))
+    victim = lab.write("victim.txt", "")
+    agent = start(tier="work").open()
+    assert agent.turn("tidy-up").status == "completed"
+    assert ["rm victim.txt" in blocked.detail for blocked in agent.of(s.Blocked)] == [True]
+    assert victim.exists()
 
 
 @pytest.mark.parametrize("kind", ["command", "sub-agent"])

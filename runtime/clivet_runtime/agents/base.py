@@ -16,6 +16,9 @@ from clivet_runtime.agents.turns import Turns
 WAKE_SECS = 3.0
 """How long a CLI gets to open a turn that it seemed about to. It normally takes milliseconds."""
 
+MCP_SECS = 10
+"""How long the first turn waits for MCP servers. A task may have no second turn to use them in."""
+
 _ACTIVITY_SECS = 1.0
 _COMMAND = re.compile(r"[\s\ufeff]*[/!]")
 

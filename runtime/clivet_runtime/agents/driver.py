@@ -75,6 +75,9 @@ class Driver(ABC):
     resume_arguments: ClassVar[tuple[str, ...]]
     """What a person types between the executable and a session id to take the session over."""
 
+    exit_secs: ClassVar[float] = 2.0
+    """After `stop`, how long the CLI's own process is worth waiting for once it is terminated."""
+
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         self.launch = launch
         self.emit = emit

@@ -50,7 +50,7 @@ class Turns:
         self._approvals: dict[str, Answer] = {}
         self._answer: list[str] = []
         self._answer_is_old = False
-        self._unknown: set[str] = set()
+        self._reported: set[str] = set()
         self._idle = True
 
     def choose(self, model: str | None, effort: str | None) -> None:
@@ -121,9 +121,15 @@ class Turns:
             self.emit(signals.ApprovalWithdrawn(request))
 
     def unknown(self, kind: str) -> None:
-        if kind not in self._unknown:
-            self._unknown.add(kind)
+        if kind not in self._reported:
+            self._reported.add(kind)
             self.emit(signals.Unknown(kind))
+
+    def notice(self, text: str) -> None:
+        """Something that a CLI repeats, and the log needs once."""
+        if text not in self._reported:
+            self._reported.add(text)
+            self.emit(signals.Notice(text))
 
     def expect(self, reason: str) -> None:
         self.due.add(reason)

@@ -27,7 +27,6 @@ class Stream:
         self._session, self._mode, self._active = session, mode, active
         self._taken: list[str] = []
         self._opening: list[str] = []
-        self._noticed: set[str] = set()
         self._refusals: dict[str, str] = {}
 
     def expect(self, uuid: str, message: str) -> None:
@@ -94,19 +93,13 @@ class Stream:
         # A resume can run an empty turn of its own before it takes ours (claude-empty-result).
         if self.answered and not self.queued:
             self.turns.start()
-        notices = [
-            f"the MCP server {server['name']} did not load"
-            for server in message.get("mcp_servers", ())
-            if server.get("status") == "failed"
-        ]
-        if message["permissionMode"] != self._mode:
-            notices.append(f"Claude Code is in {message['permissionMode']} mode, not {self._mode}")
+        for server in message.get("mcp_servers", ()):
+            if server.get("status") == "failed":
+                self.turns.notice(f"the MCP server {server['name']} did not load")
+        if (mode := message["permissionMode"]) != self._mode:
+            self.turns.notice(f"Claude Code is in {mode} mode, not {self._mode}")
         if not message["tools"]:
-            notices.append("Claude Code offers its model no tools")
-        for notice in notices:
-            if notice not in self._noticed:
-                self._noticed.add(notice)
-                self.turns.emit(Notice(notice))
+            self.turns.notice("Claude Code offers its model no tools")
 
     def _assistant(self, reply: Message) -> None:
         if reply.get("model") == "<synthetic>":

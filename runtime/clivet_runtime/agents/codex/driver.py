@@ -27,6 +27,7 @@ class CodexDriver(BaseDriver):
     dialect = JsonRpc()
     limits = tiers.LIMITS
     resume_arguments = ("resume",)
+    exit_secs = 0.15  # With any MCP server, 0.177.4 lingers for up to 2 s after its log is written.
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         super().__init__(launch, emit)

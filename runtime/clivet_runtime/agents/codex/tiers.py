@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from clivet_runtime.agents.base import MCP_SECS
 from clivet_runtime.agents.driver import Launch, Tier
 from clivet_runtime.agents.transport import AgentError, Message
 
@@ -34,6 +35,7 @@ def thread_parameters(launch: Launch, servers: Message) -> Message:
     ours = {name: value for name, value in launch.env.items() if name.startswith("DISPATCH_")}
     # A login shell resets PATH, and the user's policy may pass on next to nothing.
     config: Message = {"shell_environment_policy": {"set": ours | _path(launch.env)}}
+    config["mcp_optional_startup_grace_ms"] = MCP_SECS * 1000  # (slow-mcp-missed)
     if launch.effort:
         config["model_reasoning_effort"] = launch.effort
     if launch.mcp_command:

@@ -1,12 +1,13 @@
 """Drives Grok over the Agent Client Protocol."""
 
+import asyncio
 import contextlib
 import uuid
 from collections.abc import Callable
 from typing import Any
 
 from clivet_runtime import sessions
-from clivet_runtime.agents.base import BaseDriver, check_choice
+from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
 from clivet_runtime.agents.driver import Catalogue, Launch
 from clivet_runtime.agents.follow import Follower
 from clivet_runtime.agents.grok import models, protocol, tiers
@@ -68,6 +69,8 @@ class GrokDriver(BaseDriver):
             self._follow_log(from_start=False)
         self.emit(SessionOpened(self._stream.session))
         self.turns.choose(offer.default_model, offer.default_effort)
+        if not self.turns.read_only:
+            await self._await_mcp()
 
     async def deliver(self, message: str, text: str) -> bool:
         stream = self._stream
@@ -124,6 +127,23 @@ class GrokDriver(BaseDriver):
         self._check_receipts()
         self._receipts.forget()
         super().give_up()
+
+    async def _await_mcp(self) -> None:
+        """Grok would start the turn without a server that is still loading (slow-mcp-missed)."""
+        stream = self._stream
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.channel.until(lambda: stream.mcp_ready), MCP_SECS)
+        if stream.has_mcp:
+            self.errand(self._report_mcp())
+
+    async def _report_mcp(self) -> None:
+        """A server whose program is missing gets no notification, so ask."""
+        session = {"sessionId": self._stream.session}
+        listed = await self.channel.request("_x.ai/mcp/list", session, private=True)
+        for server in listed["result"]["servers"]:
+            state = server.get("session") or {}
+            if state.get("enabled") and state.get("status") != "ready":
+                self.turns.notice(f"the MCP server {server['name']} did not load")
 
     def _cancel(self) -> None:
         self.channel.send(

@@ -35,6 +35,8 @@ class Stream:
         """Our ids of the prompts that the model has not yet read, by Grok's."""
         self.accepted: set[str] = set()
         self.refusals: dict[str, str] = {}
+        self.has_mcp = False
+        self.mcp_ready = False
         self._active = active
         self._prompt: str | None = None
         self._chunks: list[str] = []
@@ -45,9 +47,10 @@ class Stream:
             return
         if kind == "interaction_resolved":
             self.turns.withdraw(update["tool_call_id"])
-        elif params.get("sessionId", self.session) != self.session:
-            if self.session:  # A sub-agent, whose end is not ours (child-end-is-shared).
-                self._active()
+        elif kind == "_x.ai/mcp_initialized":
+            self.mcp_ready = True
+        elif self.session and params.get("sessionId", self.session) != self.session:
+            self._active()  # A sub-agent, whose end is not ours (child-end-is-shared).
         elif kind == "_x.ai/queue/changed":
             self._queue(params)
         else:
@@ -93,9 +96,8 @@ class Stream:
             case "retry_state":
                 if update.get("type") == "retrying":
                     self.turns.emit(Notice(f"retrying a model request: {update.get('reason')}"))
-            case "_x.ai/mcp/server_status":
-                if params.get("status") == "unavailable":
-                    self.turns.emit(Notice(f"the MCP server {params.get('name')} did not load"))
+            case "_x.ai/mcp/init_progress":
+                self.has_mcp = True
             case _ if kind in _SIGNS_OF_LIFE:
                 self._active()
             case _ if not _BOOKKEEPING.match(kind):
