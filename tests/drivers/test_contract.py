@@ -214,7 +214,7 @@ def test_the_read_tier_changes_nothing_whatever_the_user_allows(start, lab, cli)
 
 
 def test_the_first_turn_has_a_slow_mcp_server_and_hears_of_a_broken_one(start, lab):
-    stub = lab.mcp_stub("lab", [{"name": "act"}])
+    stub = lab.mcp_stub("lab", [{"name": "act", "annotations": {"readOnlyHint": True}}])
     slow = ["-c", 'sleep 1.2; exec "$@"', "sh", stub.command, *stub.args]
     lab.add_mcp("lab", McpServer("sh", slow))
     lab.add_mcp("broken", McpServer(str(lab.home / "missing")))
