@@ -23,6 +23,7 @@ MAX_VALUES = 100_000
 Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 _JSON_SCALAR = re.compile(r"true|false|null|0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,7})\.\d{0,6}[1-9]")
 
 
@@ -97,7 +98,9 @@ class Document:
             data = self._only_document(yaml.parse(content, Loader=yaml.CBaseLoader))
         except yaml.MarkedYAMLError as error:
             problem = " ".join(filter(None, (error.problem, error.context)))
-            raise self._fatal(error.problem_mark, f"not valid YAML: {problem}") from None
+            # The parser reads ahead, and may meet its own limit on nesting before we meet ours.
+            message = _TOO_DEEP if "nesting depth" in problem else f"not valid YAML: {problem}"
+            raise self._fatal(error.problem_mark, message) from None
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             self._faults.add(((line, 1), f"{error.reason}; save the file as UTF-8 text"))
@@ -159,7 +162,7 @@ class Document:
             self._keys[inner] = _position(key.start_mark)
             value = self._node(next(events), events, inner)
             if key.value != "<<" or key.style:
-                own[key.value] = value
+                own.setdefault(key.value, value)
                 continue
             for source in value if isinstance(value, list) else [value]:
                 if isinstance(source, dict):
@@ -173,7 +176,7 @@ class Document:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise self._fatal(event.start_mark, f"nested more than {MAX_DEPTH} levels deep")
+            raise self._fatal(event.start_mark, _TOO_DEEP)
         if self._count > MAX_VALUES or self._size > MAX_BYTES:
             raise self._fatal(
                 event.start_mark, f"over 1 MiB or {MAX_VALUES:,} values once aliases are expanded"

@@ -8,11 +8,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from clivet.scenario import copies
 from clivet.scenario.claim import Control
-from clivet.scenario.document import Document, typed
+from clivet.scenario.document import Document, Place, typed
 from clivet.scenario.fields import suggest
 from clivet.scenario.rehearsal import Rehearsal
 from clivet.scenario.schema import Check, Header, ScenarioFile
@@ -60,7 +59,7 @@ def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenar
 def _header(document: Document) -> Header:
     """Build the header, setting faulty keys aside so that the rest of the file is checked too."""
     allowed = keys_of(ScenarioFile)
-    meant = set()
+    meant: set[str] = set()
     for key in document.data.keys() - allowed.keys():
         hint = suggest(key, allowed)
         document.fault((key,), f'unknown key "{key}"{hint}', key=True)
@@ -136,8 +135,10 @@ def _not_a_check(main: Rehearsal, name: str) -> str | None:
 def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
     script = main.script
     place = control_place(script.document, script.header, control)
-    problems: list[tuple[tuple[Any, ...], str]] = []
-    steps = [(("without", index), name) for index, name in enumerate(control.without)]
+    problems: list[tuple[Place, str]] = []
+    steps: list[tuple[Place, str]] = [
+        (("without", index), name) for index, name in enumerate(control.without)
+    ]
     for name, other in control.replace.items():
         steps += [(("replace", name), step) for step in (name, other) if isinstance(step, str)]
     for at, name in steps:

@@ -15,7 +15,7 @@ from clivet.scenario.claim import Control, ForClis
 from clivet.scenario.document import Document, Place, typed
 from clivet.scenario.schema import Fixtures, Header, Step, Trigger
 from clivet.scenario.templates import Context, Lookup, Withheld, render
-from clivet.scenario.validation import Faults, keys_of, validate
+from clivet.scenario.validation import Fault, Faults, keys_of, validate
 from clivet_runtime.agents import NAMES
 
 M = TypeVar("M", bound=BaseModel)
@@ -179,7 +179,7 @@ class Script:
         }
         if for_model:
             context |= {name: _withheld(f'the token "{name}"') for name in values.tokens}
-        faults = []
+        faults: list[Fault] = []
         for name, source in self.variables.items():
             try:
                 context[name] = typed(render(source.data, context, source.place))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +94,7 @@ class ScriptedRule:
                 return _REPLIES[kind](**dict(body))
 
 
-_REPLIES: dict[str, type[Any]] = {
+_REPLIES: dict[str, Callable[..., model.Reply]] = {
     "say": model.Say,
     "read": model.Read,
     "fail": model.Fail,

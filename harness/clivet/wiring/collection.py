@@ -116,6 +116,5 @@ class Collection:
 
 def _is_ours(report: pytest.CollectReport) -> bool:
     with suppress(AttributeError):
-        error = report.call.excinfo.value
-        return isinstance(error, InvalidScenario) or isinstance(error.__cause__, InvalidScenario)
+        return isinstance(report.call.excinfo.value.__cause__, InvalidScenario)
     return False

@@ -146,11 +146,17 @@ class Execution:
         ) -> pytest.TestReport:
             seconds = ended - began if "clivet" in extra else 0
             return pytest.TestReport(
-                *(item.nodeid, item.location, dict.fromkeys(item.keywords, 1), outcome),
-                **{"longrepr": None, "start": began, "stop": ended, **extra},
+                item.nodeid,
+                item.location,
+                keywords=dict.fromkeys(item.keywords, 1),
+                outcome=outcome,
+                longrepr=extra.pop("longrepr", None),
                 when=when,
+                start=began,
+                stop=ended,
                 duration=seconds,
                 user_properties=properties,
+                **extra,
             )
 
         main: dict[str, Any] = {"clivet": self._payload(cell, verdict, build)}

@@ -44,7 +44,8 @@ def lines(cells: Sequence[Judged]) -> Iterator[list[Piece]]:
             for (text, style), width in zip(row, widths, strict=False)
         ]
         yield [*padded[:-1], row[-1]]
-        yield from ([(f"      {note}", ("light",))] for note in notes)
+        for note in notes:
+            yield [(f"      {note}", ("light",))]
     counts = Counter(
         _word(cell) if cell[0].result.outcome != "flaky" else "flaky" for cell in cells
     )

@@ -26,7 +26,13 @@ class ScenarioFile(pytest.File):
         super().__init__(**arguments)
         self._collection = collection
 
-    def collect(self) -> Iterator[pytest.Item]:
+    def collect(self) -> list[pytest.Item]:
+        try:
+            return list(self._items())
+        except InvalidScenario as error:
+            raise self.CollectError(str(error)) from error
+
+    def _items(self) -> Iterator[pytest.Item]:
         shown = self._collection.shown(self.path)
         named = self.session.isinitpath(self.path)
         forced = self.config.option.clivet_via if named else None
@@ -39,11 +45,6 @@ class ScenarioFile(pytest.File):
             item = ScenarioItem.from_parent(self, name=f"{header.id}[{cell.name}]")
             item.scenario, item.stash[CELL] = scenario, cell
             yield item
-
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> Any:
-        if isinstance(excinfo.value, InvalidScenario):
-            return str(excinfo.value)
-        return super().repr_failure(excinfo)
 
 
 class ScenarioItem(pytest.Item):

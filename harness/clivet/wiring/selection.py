@@ -107,7 +107,7 @@ def _make(config: pytest.Config) -> Selection:
     subjects: dict[tuple[str, str], Subject] = {}
     for spec in (spec for text in option.clivet_cli or clis.NAMES for spec in builds.resolve(text)):
         version = spec.version or builds.fetch(spec).version
-        subject = Subject(spec.cli, version, spec.path and str(spec.path))
+        subject = Subject(spec.cli, version, str(spec.path) if spec.path else None)
         if subjects.setdefault((spec.cli, version), subject) != subject:
             raise ClivetError(f"two builds are both {spec.cli} {version}; run them one at a time")
     records = store.load(evidence_folder(config)) if option.clivet_missing else []

@@ -1,0 +1,315 @@
+"""A broken scenario is refused with every mistake, and a sound one means what was typed."""
+
+import json
+import textwrap
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clivet import locations, sniff
+from clivet.scenario.document import Document, InvalidScenario, typed
+from clivet.scenario.loader import load
+
+SOUND = """\
+claim: A steer arrives.
+tokens: [mark]
+vars: {tier: full}
+steps:
+  - spawn: {name: child, tier: "{{ tier }}", prompt: "Please run `{{ gate('work') }}`."}
+  - reach: work
+  - id: steer
+    send: {to: child, text: "{{ mark }}"}
+  - release: work
+expect:
+  - id: read
+    log: {task: child, kind: user, contains: "{{ mark }}"}
+controls:
+  - {without: steer, breaks: read}
+"""
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(content, name="s.yaml"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture
+def refusal(save):
+    def refusal(content):
+        with pytest.raises(InvalidScenario) as caught:
+            load(save(content), "s.yaml")
+        return str(caught.value).replace("s.yaml:", "").splitlines()
+
+    return refusal
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("claim:", "clam:", '1:1: unknown key "clam"; did you mean "claim"?'),
+        ("steps:", "Steps:", '4:1: unknown key "Steps"; did you mean "steps"?'),
+        ("prompt:", "promt:", '5:46: unknown key "promt"; did you mean "prompt"?'),
+        ("reach:", "raech:", '6:5: unknown key "raech"; did you mean "reach"?'),
+        ("kind: user", "kind: usr", '12:30: kind cannot be "usr"; did you mean "user"?'),
+        ("kind: user", "count: two", '12:31: expected a whole number for count; got "two"'),
+        ("vars:", "tokens: []\nvars:", '3:1: duplicate key "tokens" (first on line 2)'),
+        (
+            'text: "{{ mark }}"',
+            'text: "{{ mrk }}"',
+            '8:29: undefined name "mrk"; did you mean "mark"?',
+        ),
+        (
+            'text: "{{ mark }}"',
+            "text: {{ mark }}",
+            "8:30: expected a key; text that starts with {{",
+        ),
+        ('text: "{{ mark }}"', 'text: "{{ mark"', "8:29: not a valid template"),
+        (
+            'text: "{{ mark }}"',
+            'text: "{{ tasks.kid.id }}"',
+            '8:29: no earlier spawn step is named "kid"',
+        ),
+        (
+            'text: "{{ mark }}"',
+            'text: "{{ tasks.child.pid }}"',
+            "8:29: 'dict object' has no attribute",
+        ),
+        (
+            "to: child",
+            "to: chld",
+            '8:11: no earlier spawn or run step is named "chld"; did you mean',
+        ),
+        ("task: child", "task: child/0", '12:17: "child/0" is not a task'),
+        ("release: work", "release: wrk", '9:14: no template makes the gate "wrk"; did you mean'),
+        ("release: work", "keys: {to: child, press: esc}", "9:5: the dispatch route cannot keys"),
+        (
+            "release: work",
+            "{wait: child, cancel: child}",
+            "9:5: a step takes one of wait and cancel",
+        ),
+        ("without: steer", "without: stear", '14:15: no step has the id "stear"; did you mean'),
+        ("breaks: read", "breaks: raed", '14:30: no check has the id "raed"; did you mean "read"?'),
+        ("without: steer", "set: {teir: read}", '14:18: no var is named "teir"; did you mean'),
+        ("without: steer", "set: {tier: most}", '5:32: tier cannot be "most"'),
+        ("without: steer, ", "", "14:5: a control needs one of without, set, replace"),
+        (
+            'contains: "{{ mark }}"',
+            "after: other",
+            '12:43: no earlier log check has the id "other"',
+        ),
+        ("vars: {tier: full}", "vars: {tier: full, cli: x}", '3:20: the name "cli" is taken'),
+        ("vars:", "clis: [clade]\nvars:", '3:8: unknown CLI "clade"; did you mean "claude"?'),
+        ("vars:", "files: {../out: x}\nvars:", '3:9: "../out" is outside the lab'),
+        ("vars:", "files: {a: {from: gone}}\nvars:", '3:12: no file "gone"'),
+        ("vars:", "files: {a: !!binary eA==}\nvars:", "3:12: YAML tags such as"),
+        (
+            "vars:",
+            'model: [{say: "{{ mark }}"}]\nvars:',
+            '3:15: model cannot name the token "mark"',
+        ),
+        (
+            "vars:",
+            'model: [{when: "{{ mark }}", say: x}]\nvars:',
+            "3:16: model cannot name the token",
+        ),
+        (
+            "vars: {tier: full}",
+            'vars: {tier: full, v: "{{ mark | reverse }}"}\nmodel: [{say: "{{ v }}"}]',
+            '4:15: model cannot name "v", which holds a token',
+        ),
+        ("vars:", 'model: [{when: "(", say: x}]\nvars:', "3:16: not a regular expression"),
+        (
+            "vars:",
+            "modes: live\nmodel: [{fail: 400}]\nvars:",
+            "4:10: fail needs the scripted model",
+        ),
+        (
+            "vars:",
+            "known: [{cli: grok, fails: raed, why: x}]\nvars:",
+            '3:28: no check has the id "raed"',
+        ),
+        (
+            "vars:",
+            "known: [{cli: grok, versions: newer, fails: read, why: x}]\nvars:",
+            '3:31: "newer" is not a range of versions',
+        ),
+        ("  - reach", "\t- reach", "6:1: not valid YAML"),
+        ("controls:", "---\ncontrols:", "14:1: a second document"),
+    ],
+)
+def test_one_mistake_gives_one_message_at_its_place(refusal, old, new, message):
+    [line] = refusal(SOUND.replace(old, new))
+    assert line.startswith(message)
+
+
+def test_every_mistake_is_reported_at_once(refusal):
+    broken = SOUND.replace("prompt:", "promt:").replace("kind: user", "kind: usr")
+    broken = broken.replace("without: steer", "without: nothing") + "timeout: soon\nlimit: x\n"
+    assert [line.split(":")[0] for line in refusal(broken)] == ["5", "12", "14", "15", "16"]
+
+
+@pytest.mark.parametrize("expect", ["", "expect: [{given: true, file: {path: a}}]"])
+def test_a_scenario_must_check_something(refusal, expect):
+    [line] = refusal(f"claim: x\nsteps: [{{spawn: {{name: a, prompt: b}}}}]\n{expect}")
+    assert "nothing is checked" in line
+
+
+def test_a_control_may_not_change_its_own_check(refusal):
+    changed = SOUND.replace('contains: "{{ mark }}"', 'contains: "{{ tier }}"')
+    [line] = refusal(changed.replace("without: steer", "set: {tier: read}"))
+    assert line.startswith('14:5: this control changes the check "read" itself')
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (SOUND + "#" * (1 << 20), "over 1 MiB"),
+        ("claim: " + "[" * 400_000, "nested more than 64 levels"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "once aliases are expanded",
+        ),
+        (
+            "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(80)),
+            "nested more than 64 levels",
+        ),
+        ("claim: &loop [*loop]", "names no finished anchor"),
+        ("", "expected a mapping"),
+        ("claim: caf\xe9 au lait\n".encode("latin-1"), "save the file as UTF-8"),
+    ],
+    ids=["size", "depth", "aliases", "alias-depth", "loop", "empty", "latin-1"],
+)
+def test_what_is_past_a_limit_is_refused(refusal, content, message):
+    [line] = refusal(content)
+    assert message in line
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SOUND.encode("utf-8-sig"),
+        SOUND.encode("utf-16"),
+        SOUND.replace("\n", "\r\n"),
+        f"# A comment.\n\n---\n{SOUND}\n\n...\n",
+        textwrap.indent(SOUND, "  "),
+        json.dumps(yaml.safe_load(SOUND)),
+        SOUND.replace("A steer arrives.", "Other words.") + "limits: Few.\n",
+        SOUND + "known: [{cli: grok, versions: 1.0.5, fails: read, why: It drops it.}]\n",
+    ],
+    ids=["bom", "utf-16", "crlf", "markers", "indented", "json", "wording", "known"],
+)
+def test_the_same_scenario_saved_another_way_has_the_same_digest(save, content):
+    assert sniff.is_scenario(save(content, "t.YML"))
+    assert load(save(content, "t.YML")).digest == load(save(SOUND)).digest
+
+
+def test_the_digest_follows_what_is_run(save):
+    with_file = SOUND + "files: {a.txt: {from: data.txt}}\n"
+    save("one\n", "data.txt")
+    first = load(save(with_file)).digest
+    save("one\r\n", "data.txt")
+    assert load(save(with_file)).digest == first
+    save("two\n", "data.txt")
+    digests = {first, load(save(with_file)).digest, load(save(SOUND)).digest}
+    assert len(digests | {load(save(SOUND.replace("full", "work"))).digest}) == 4
+
+
+@pytest.mark.parametrize("text", ["no", "on", "0.170", "1:30", "010", "1e3", "~", "2024-01-02"])
+def test_text_is_not_retyped(save, text):
+    scenario = load(save(SOUND.replace("full}", f"full, v: {text}}}") + f"limits: {text}\n"))
+    assert scenario.header.limits == text
+    assert typed(scenario.scripts["claude"][0].variables["v"].data) == text
+
+
+def test_words_may_be_in_any_letter_case(save):
+    header = load(save(SOUND.replace("full", "Full") + "clis: Codex\nmodes: [LIVE]\n")).header
+    assert (header.clis, header.modes) == (["codex"], ["live"])
+
+
+def test_values_can_be_given_for_each_cli_in_either_order(save):
+    per_cli = "vars: {tier: full, grok: {tier: work}, shell: {claude: Bash, codex: exec}}"
+    scripts = load(save(SOUND.replace("vars: {tier: full}", per_cli))).scripts
+    assert {cli: {k: v.data for k, v in s.variables.items()} for cli, [s] in scripts.items()} == {
+        "claude": {"tier": "full", "shell": "Bash"},
+        "codex": {"tier": "full", "shell": "exec"},
+        "grok": {"tier": "work"},
+    }
+
+
+def test_a_lab_gets_the_clis_that_the_matrix_names(save):
+    crossed = SOUND.replace("name: child,", 'name: child, agent: "{{ other }}",')
+    others = load(save(crossed + "clis: grok\nmatrix: {other: [codex, grok]}\n")).others
+    assert others == {("grok", "other=codex"): {"codex"}, ("grok", "other=grok"): set()}
+
+
+@pytest.mark.parametrize(
+    ("versions", "covered"),
+    [
+        ("0.170.0", ["0.170.0"]),
+        ("0.170", ["0.170.0"]),
+        ("0.9.0..0.170.0", ["0.17.0", "0.170.0"]),
+        ('">=0.170"', ["0.170.0", "0.171.0"]),
+        ("[0.17.0, 0.171.0..]", ["0.17.0", "0.171.0"]),
+    ],
+)
+def test_known_covers_the_versions_that_it_names(save, versions, covered):
+    entry = f"known: [{{cli: codex, versions: {versions}, fails: read, why: x, platform: linux}}]"
+    [known] = load(save(SOUND + entry)).header.known
+    tried = ["0.17.0", "0.170.0", "0.171.0"]
+    assert [v for v in tried if known.covers("codex", v, "linux", "live", "dispatch")] == covered
+    assert not known.covers("codex", covered[0], "macos", "live", "dispatch")
+
+
+@given(st.from_regex(r"[-+.:_0-9a-zA-Z]{1,12}", fullmatch=True))
+def test_a_scalar_prints_back_as_it_was_typed(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "scalar.yaml"
+    path.write_bytes(f"key: {text}\n".encode())
+    try:
+        value = typed(Document(path, "").data["key"])
+    except InvalidScenario:
+        return
+    assert (value if isinstance(value, str) else json.dumps(value)) == text
+
+
+def _places(value, place=()):
+    yield place
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from _places(value[key], (*place, key))
+
+
+BUNDLED = sorted((locations.catalogue() / "scenarios").rglob("*.yaml"))
+JUNK = [None, "", "x", "{{ 1 }}", "{{ [] }}", "{{ gate(1) }}", 7, [], {}, [[]], ["x"], {"x": {}}]
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(BUNDLED), st.sampled_from(JUNK), st.integers(0, 10_000))
+def test_any_value_in_any_place_is_taken_or_refused_cleanly(tmp_path_factory, file, junk, pick):
+    data = typed(Document(file, "").data)
+    places = list(_places(data))[1:]
+    *way, last = places[pick % len(places)]
+    holder = data
+    for key in way:
+        holder = holder[key]
+    holder[last] = junk
+    path = tmp_path_factory.getbasetemp() / "mutant.yaml"
+    path.write_bytes(json.dumps(data, ensure_ascii=False).encode())
+    try:
+        assert load(path, "mutant.yaml").digest
+    except InvalidScenario as error:
+        assert str(error).startswith("mutant.yaml:")
+
+
+@pytest.mark.parametrize(
+    "text", ["steps:\n  - script: make\n", "jobs:\n  a:\n    steps: []\n    expect: []\n", "- a\n"]
+)
+def test_other_yaml_files_are_not_scenarios(save, text):
+    assert not sniff.is_scenario(save(text))
