@@ -58,7 +58,7 @@ FILES = {
         steps:
           - spawn: {name: child, prompt: Hello.}
           - wait: child
-          - run: {name: r, argv: [sh, -c, 'for f in ~/.claude/projects/*/*.jsonl; do echo { >> $f; done']}
+          - run: {name: r, argv: [sh, -c, 'echo { | tee -a ~/.claude/projects/*/*.jsonl']}
         expect: [{log: {task: child, kind: tool_call, count: 0}}]
     """,
     "scenarios/wrapper.yaml": """

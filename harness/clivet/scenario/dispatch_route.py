@@ -129,6 +129,8 @@ class DispatchRoute(Route):
                 name = status["name"] or status["id"]
                 if status["error"]:
                     lines.append(f"{name} is {status['state']}: {status['error']}")
+                if status["stderr"].strip():
+                    lines.append(f"end of {name}'s stderr: {status['stderr'][-400:]}")
                 lines += [f"{name} awaits approval: {r['summary']}" for r in status["requests"]]
         return lines
 
