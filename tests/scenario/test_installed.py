@@ -25,10 +25,10 @@ def install(folder):
     return python, site
 
 
-def cut(file, text):
+def sabotage(file, old, new):
     source = file.read_text(encoding="utf-8")
-    assert source.count(text) == 1
-    file.write_text(source.replace(text, "pass"), encoding="utf-8")
+    assert old in source
+    file.write_text(source.replace(old, new), encoding="utf-8")
 
 
 def test_the_bundled_claims_run_from_a_wheel_and_catch_a_broken_clean_up(tmp_path, pinned):
@@ -47,11 +47,12 @@ def test_the_bundled_claims_run_from_a_wheel_and_catch_a_broken_clean_up(tmp_pat
 
     # The daemon ends whatever a driver leaves, so both have to go for the command to survive.
     runtime = site / "clivet_runtime"
-    cut(
-        runtime / "agents/codex/driver.py",
-        'await self.channel.request(clean, {"threadId": thread})',
+    sabotage(runtime / "agents/codex/driver.py", "thread/backgroundTerminals/clean", "thread/read")
+    sabotage(
+        runtime / "system/tree.py",
+        "        if not self._ended.done():",
+        "        return 0\n        if False:",
     )
-    cut(runtime / "daemon/agent.py", "await self._tree.stop()")
     code, output = project.run("clivet", "run", STOP, "--cli=codex")
     assert (code, project.results()["stop"].outcome) == (1, "fails"), output
     assert 'check "stopped" failed\n  wanted nothing to pass gate work; it passed' in output
