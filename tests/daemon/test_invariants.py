@@ -61,6 +61,7 @@ class Promises(RuleBasedStateMachine):
     def begin(self, tier):
         self.spawn(0, tier)
         self.take_input(0, True)
+        self.spawn(2, tier)
 
     @rule(who=picks, tier=tiers)
     def spawn(self, who, tier):
@@ -74,6 +75,14 @@ class Promises(RuleBasedStateMachine):
             id, text = self.some_task(task), self.token("message")
             self.world.tasks.send(self.owner(id), id, text, tier)
             self.sent[text] = id
+
+    @rule(task=picks, tier=tiers)
+    def change_tier(self, task, tier):
+        """It takes a task with nothing left to do, which chance alone seldom brings about."""
+        if self.world.alive(id := self.some_task(task)):
+            self.submit(id, at_once=True)
+            self.end_turn(id, 0, idle=True)
+        self.send(task, tier)
 
     @rule(who=picks, task=picks, how=st.sampled_from(["cancel", "detach"]))
     def stop(self, who, task, how):
@@ -93,7 +102,11 @@ class Promises(RuleBasedStateMachine):
 
     @rule(agent=picks, at_once=st.booleans())
     def take_input(self, agent, at_once):
-        if (id := self.agent(agent)) and (message := self.world.turns[id].next_message()):
+        if id := self.agent(agent):
+            self.submit(id, at_once)
+
+    def submit(self, id, at_once):
+        if message := self.world.turns[id].next_message():
             turns = self.world.turns[id]
             if not turns.in_turn:
                 turns.receive(signals.SessionOpened("session"))
@@ -112,7 +125,11 @@ class Promises(RuleBasedStateMachine):
 
     @rule(agent=picks, size=st.sampled_from([0, 9000]), idle=st.booleans())
     def finish_turn(self, agent, size, idle):
-        if (id := self.agent(agent)) and self.world.turns[id].in_turn:
+        if id := self.agent(agent):
+            self.end_turn(id, size, idle)
+
+    def end_turn(self, id, size, idle):
+        if self.world.turns[id].in_turn:
             text = self.token("result")
             self.world.signal(id, signals.TurnEnded("completed", "x" * size + text, "m", None))
             self.owners[text] = self.world.task(id).owner
@@ -209,4 +226,4 @@ class Promises(RuleBasedStateMachine):
 
 
 TestPromises = Promises.TestCase
-TestPromises.settings = settings(max_examples=60, stateful_step_count=50)
+TestPromises.settings = settings(max_examples=80, stateful_step_count=50)
