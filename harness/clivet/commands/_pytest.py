@@ -1,5 +1,6 @@
 """Runs pytest on claims, for the commands that are a front to it."""
 
+import gc
 import os
 import signal
 from collections.abc import Sequence
@@ -14,9 +15,12 @@ def run_pytest(
     paths: Sequence[str], arguments: Sequence[str], plugins: Sequence[object] = ()
 ) -> int:
     """The exit code is clivet's: 2 for bad usage, where pytest has 4."""
+    # Imports make many objects and no garbage. Collecting seldom saves a tenth of a short run.
+    gc.set_threshold(100_000)
     import pytest
 
     words = ["--clivet-only", "--import-mode=importlib", "--assert=plain", "-p", "no:cacheprovider"]
+    words += ["-p", "no:unraisableexception"]  # It ends each run with five garbage collections.
     catalogue = locations.catalogue()
     if all(Path(path).is_relative_to(catalogue) for path in paths):
         # Whatever project lies around, its settings are not the bundled claims' concern.
@@ -36,6 +40,7 @@ def run_pytest(
     finally:
         for number, handler in zip(stopping, handlers, strict=True):
             signal.signal(number, handler)
+    gc.freeze()  # Spares the interpreter a last look through everything as it exits.
     if interrupted:
         return INTERRUPTED
     return {pytest.ExitCode.USAGE_ERROR.value: 2, pytest.ExitCode.INTERNAL_ERROR.value: 1}.get(

@@ -130,6 +130,10 @@ class Cast:
         if name in self.commands or self.find(name):
             self.wait(name)
 
+    def check_alive(self) -> None:
+        for name, route in self._spawned.items():
+            route.check_alive(name)
+
     def idle(self) -> bool:
         """Whether nothing more can happen. Hosts and commands can always start something."""
         if self._hosts or self.commands:

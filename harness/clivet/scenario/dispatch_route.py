@@ -49,9 +49,12 @@ class DispatchRoute(Route):
         self._ask(lambda c: c.send(name, text, tier=tier, accept_within=self.deadline.left()))
 
     def wait(self, name: str) -> None:
-        status = self.until(name, _stopped, "to stop working")
-        if status["state"] == "failed" and not self._logged_failure(status):
-            raise CliError(f"{status['agent']} gave out: {status['error']}")
+        self._raise_if_dead(self.until(name, _stopped, "to stop working"))
+
+    def check_alive(self, name: str) -> None:
+        with suppress(DispatchError):  # The scenario may have removed the task, or the daemon.
+            if self._client.status(name)["state"] == "failed":
+                self._raise_if_dead(self._client.settle(name, _CLOSE_SECS))
 
     def cancel(self, name: str) -> None:
         self._ask(lambda client: client.cancel(name))
@@ -149,6 +152,10 @@ class DispatchRoute(Route):
         except NotRunning:
             self.start()
             return call(self._client)
+
+    def _raise_if_dead(self, status: Status) -> None:
+        if status["state"] == "failed" and not self._logged_failure(status):
+            raise CliError(f"{status['agent']} gave out: {status['error']}")
 
     def _logged_failure(self, status: Status) -> bool:
         """Whether the turn failed in a way that the CLI lived to write down."""

@@ -164,6 +164,9 @@ class HostRoute(Route):
         host = self._hosts[name]
         return Task(name, host.cli, host.launch.session, next(iter(host.requests), None))
 
+    def check_alive(self, name: str) -> None:
+        self._hosts[name].check_alive()
+
     def explain(self) -> list[str]:
         said = {name: host.stderr.decode(errors="replace") for name, host in self._hosts.items()}
         return [f"end of {name}'s stderr: {text[-400:]}" for name, text in said.items() if text]

@@ -125,7 +125,7 @@ class Performance:
             wanted = (
                 "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
             )
-            trial.record(Finding(not found, wanted, found, id=step.id, line=self._line(source)))
+            self._record(Finding(not found, wanted, found, id=step.id, line=self._line(source)))
             if found:
                 raise Decided  # What follows was written for a run in which this step finished.
 
@@ -196,7 +196,7 @@ class Performance:
             raise unreadable
         for finding in findings:
             if finding.passed or finding.given:
-                self._trial.record(finding)
+                self._record(finding)
         if false := [str(finding) for finding in findings if not finding.passed]:
             raise TimeoutError(f"checks to hold: {'; '.join(false)}")
 
@@ -208,7 +208,7 @@ class Performance:
             self._judge.introduce(check)
             if control is None or check.given or check.id == control.breaks:
                 self._judge.settle(check)
-                self._trial.record(self._decide(check, source))
+                self._record(self._decide(check, source))
 
     def _decide(self, check: Check, source: Source) -> Finding:
         # The numbers are those of the entry, and of its step if it has one.
@@ -216,6 +216,11 @@ class Performance:
         name = check.id or f"{check.kind}-{numbers or 1}"
         finding = self._judge.decide(check)
         return replace(finding, id=name, given=check.given, line=self._line(source))
+
+    def _record(self, finding: Finding) -> None:
+        if not finding.passed:
+            self._cast.check_alive()  # A crash makes anything false, and says nothing of the claim.
+        self._trial.record(finding)
 
     def _explain(self) -> None:
         notes = self._trial.notes

@@ -19,6 +19,7 @@ from clivet.scenario.validation import Faults
 
 T = TypeVar("T")
 
+_SETTINGS = (".json", ".toml")
 _OPTIONAL_STEPS = ("approve", "deny", "switch", "keys", "restart", "kill")
 
 
@@ -89,8 +90,8 @@ class Rehearsal:
                     if not source.exists():
                         message = f'no file "{content["from"]}"; it is relative to the scenario'
                         self.fault(entry.source.place, message)
-                elif isinstance(content, dict | list) and not path.endswith((".json", ".toml")):
-                    message = "expected text or {from: PATH}; only .json and .toml files take data"
+                elif isinstance(content, list if path.endswith(_SETTINGS) else dict | list):
+                    message = "expected text, {from: PATH} or, for .json and .toml, a mapping"
                     self.fault(entry.source.place, message)
 
     def _step(self, source: Source, context: Context) -> None:

@@ -134,6 +134,10 @@ class Route(ABC):
         """Press keys given by name (`enter`, `esc`, `ctrl-c`, `up`); type anything else as is."""
         raise NotImplementedError
 
+    def check_alive(self, name: str) -> None:
+        """Raise CliError if the task's CLI has died. Asked before any check is called false."""
+        return
+
     def explain(self) -> list[str]:
         """Lines to show under a failure, such as the last screen. Called before `close`."""
         return []

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -291,6 +292,10 @@ class StubTool(Part):
     destructive: bool | None = None
 
 
+def _words(command: Any) -> Any:
+    return shlex.split(command) if isinstance(command, str) else command
+
+
 def _by_name(tools: Any) -> Any:
     if isinstance(tools, list) and all(isinstance(name, str) for name in tools):
         return {name: {} for name in tools}
@@ -302,7 +307,7 @@ def _by_name(tools: Any) -> Any:
 class McpServer(Part):
     """A command that serves MCP on its standard streams, or the tools of a built-in stub."""
 
-    command: Annotated[Many[Text], Field(min_length=1)] | None = None
+    command: Annotated[Many[Text] | None, Field(min_length=1), BeforeValidator(_words)] = None
     env: dict[str, str] = {}
     tools: Annotated[dict[Name, StubTool] | None, BeforeValidator(_by_name)] = None
 

@@ -17,7 +17,7 @@ from clivet.scenario.validation import Fault, Faults
 
 Context = Mapping[str, Any]
 
-_ONE_EXPRESSION = re.compile(r"\{\{\s((?:(?!\{\{|\}\}).)*)\s\}\}", re.DOTALL)
+_ONE_EXPRESSION = re.compile(r"\{\{(?![-+])((?:(?!\{\{|\}\}).)*)(?<![-+])\}\}", re.DOTALL)
 
 
 class Withheld(StrictUndefined):
