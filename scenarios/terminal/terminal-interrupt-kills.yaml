@@ -4,18 +4,13 @@ vars:
   key: {claude: esc, codex: esc, grok: ctrl-c}
 
 steps:
-  - spawn: {name: main, tier: full, prompt: "Please run `{{ gate('work') }} && touch late.txt`."}
+  - spawn: {name: main, tier: full, prompt: "Please run `{{ gate('work') }} && true`."}
   - reach: work
   - id: press
     keys: {to: main, press: "{{ key }}"}
   - id: abort
     expect: {log: {task: main, kind: turn_end, status: aborted}}
-  - release: work
-  - wait: main
-
-expect:
-  - id: ended
-    gate: {name: work, passed: false}
+  - {id: ended, timeout: 3, expect: {gate: {name: work, waiting: false}}}
 
 controls:
   - {without: [press, abort], breaks: ended}

@@ -45,6 +45,19 @@ def test_an_interrupt_before_any_output_leaves_the_session_usable(make_lab, each
         assert terminal.log.read().events[-1].status == "completed"
 
 
+def test_a_cancel_with_a_message_still_queued_leaves_a_clean_box(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    with Terminal(lab, each_cli, Deadline(60)) as terminal:
+        terminal.open().submit(f"Please run `{lab.gate('work').command}`.")
+        lab.gate("work").reach()
+        assert not terminal.submit("queued").confirmed
+        terminal.cancel()
+        assert not lab.gate("work").waiting
+        terminal.submit("next")
+        terminal.settle()
+        assert terminal.log.prompts()[-1] == "next"
+
+
 def test_an_interrupt_gets_past_a_pop_up(make_lab):
     lab = make_lab("codex")
     with Terminal(lab, "codex", Deadline(60)) as terminal:

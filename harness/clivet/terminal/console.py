@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import psutil
 import pyte
 
 from clivet.terminal.pty import COLUMNS, ROWS, Pty
@@ -60,6 +61,11 @@ class Console:
         """Whether there has been output since the last input."""
         return self._recording[-1][1] == "o"
 
+    def descendants(self) -> set[psutil.Process]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return set(psutil.Process(self.pid).children(recursive=True))
+        return set()
+
     def write(self, text: str, timeout: float = 30) -> None:
         with self._typing:
             self._record("i", text)
@@ -109,3 +115,9 @@ class Console:
     def _answer(self, text: str) -> None:
         with contextlib.suppress(OSError, ValueError):  # The program has ended meanwhile.
             self.write(text)
+
+
+def is_running(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

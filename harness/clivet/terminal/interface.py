@@ -37,6 +37,8 @@ class Interface(ABC):
     """On the screen once Enter works, if the box comes earlier."""
     queued: re.Pattern[str]
     """On the screen while a message waits for the running tool call."""
+    working = "esc to interrupt"
+    """On the screen during a turn."""
     running = re.compile("")
     """On the screen once a command has been registered, if the log has it earlier."""
     interrupt_key = keys.ESC

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
+import psutil
+
 from clivet.errors import CliError, NotRun
 from clivet.lab import Lab
 from clivet.scenario.route import Deadline
 from clivet.terminal import keys
-from clivet.terminal.console import Console
+from clivet.terminal.console import Console, is_running
 from clivet.terminal.interface import Opening, interface
 from clivet.terminal.launch import Launcher
 from clivet.terminal.submission import Submission
@@ -25,7 +27,7 @@ REST_SECS = 0.2
 ECHO_SECS = 0.5
 INTERRUPT_REPEAT_SECS = 1.5
 """Longer than the time in which a second press means "quit" or "rewind"."""
-EXIT_SECS = 5
+GRACE_SECS = 5
 
 
 class Terminal:
@@ -59,6 +61,7 @@ class Terminal:
         self._placeholders = {""}
         self._typed: list[tuple[str, int]] = []
         self._withdrawn = -1
+        self._helpers: set[psutil.Process] = set()
         self.submitted: list[Submission] = []
 
     def __enter__(self) -> Self:
@@ -125,6 +128,8 @@ class Terminal:
         """
         text, busy, since = keys.typable(text), self.busy, len(self.log.prompts())
         alone = all(self.confirmation(*each).logged for each in self._typed)
+        if not busy:
+            self._helpers = self.console.descendants()
         self.type(self._style.strokes(text, self._version) if strokes is None else strokes)
 
         def logged() -> bool:
@@ -139,7 +144,7 @@ class Terminal:
 
         if busy:
             # Only one Enter here: a second would cut the turn short to send the message now.
-            self.until(self._box_is_full, "the text to appear in the input box")
+            self._within(GRACE_SECS, self._box_is_full, "the text to appear in the input box")
             self.type([keys.Stroke(keys.ENTER)])
             self.until(lambda: logged() or queued(), f"{self.cli} to queue the message")
         else:
@@ -164,26 +169,39 @@ class Terminal:
 
     def interrupt(self) -> None:
         """Press the interrupt key until the log shows the turn's end, as a pop-up can take one."""
-        self._typed = [each for each in self._typed if self.confirmation(*each).logged]
+        held = [each for each in self._typed if not self.confirmation(*each).logged]
+        self._typed = [each for each in self._typed if each not in held]
         was_empty = not self._box_is_full()
+
+        def handed_back() -> bool:
+            return was_empty and self._box_is_full()
 
         def withdrawn() -> bool:
             # Before any output, Claude Code logs no abort and puts the prompt back in the box.
-            events = self.log.read().events
-            return was_empty and events[-1].kind == "user" and self._box_is_full()
+            return self.log.read().events[-1].kind == "user" and handed_back()
+
+        def resolved() -> bool:
+            return handed_back() or all(self.confirmation(*each).logged for each in held)
 
         while self.busy:
             self.type([keys.Stroke(self._style.interrupt_key)])
             self._within(INTERRUPT_REPEAT_SECS, lambda: not self.busy or withdrawn(), "the abort")
             if self.busy and withdrawn():
                 self._withdrawn = len(self.log.read().events)
-                self.press("ctrl-c")
-                self.until(lambda: not self._box_is_full(), "the input box to be cleared")
+            # A message that was held back may now open a turn, which has to be stopped too.
+            self._within(GRACE_SECS, lambda: self.busy or resolved(), "the queued message")
+        self._await_rest()
+        if handed_back():
+            self.press("ctrl-c")
+            self.until(lambda: not self._box_is_full(), "the input box to be cleared")
 
     def cancel(self) -> None:
         """Interrupt the turn, and end the command that it was running."""
+        commands = self.console.descendants() - self._helpers
         self.interrupt()
         self._style.stop_commands(self)
+        # The abort can be logged before the command is dead. One that outlives this is a finding.
+        self._within(GRACE_SECS, lambda: not any(map(is_running, commands)), "the command to end")
 
     def switch(self, model: str) -> None:
         self._style.switch(self, model)
@@ -195,6 +213,7 @@ class Terminal:
 
     def command(self, line: str) -> None:
         """Run one of the CLI's own slash commands."""
+        self._await_rest()
         self.type([keys.Stroke(keys.paste(line))])
         self.until(lambda: (self._box() or "").startswith(line), f"{line} to appear in the box")
         self._enter(lambda: not (self._box() or "").startswith(line), f"{line} to be taken")
@@ -234,18 +253,22 @@ class Terminal:
         self.launcher.gate.close()
         if self._console is None:
             return
-        deadline, self.deadline, grace = self.deadline, Deadline(EXIT_SECS), 0.0
+        deadline, self.deadline, grace = self.deadline, Deadline(GRACE_SECS), 0.0
         try:
             if orderly and self.running and self.ready_by:
                 self.interrupt()
                 if self._box() is not None and not self._box_is_full():
                     self.type([keys.Stroke(keys.paste("/exit") + keys.ENTER)])
-                    grace = EXIT_SECS
+                    grace = GRACE_SECS
         except (TimeoutError, CliError):
             pass
         finally:
             self.deadline = deadline
             self._console.close(grace)
+
+    def _await_rest(self) -> None:
+        """The log can show a turn's end before the interface has heard of it."""
+        self.until(lambda: self._style.working not in self.screen(), "the interface to be idle")
 
     def _enter(self, taken: Callable[[], bool], what: str) -> None:
         """Press Enter, and again if the CLI has come to rest with the text still in its box."""

@@ -14,6 +14,7 @@ _MODES = {"work": ["--permission-mode", "auto"], "full": ["--always-approve"]}
 class GrokInterface(Interface):
     box = re.compile(r"^ *│ ❯ ?(.*?) *│$", re.MULTILINE)  # noqa: RUF001
     queued = re.compile(r"^ +#\d+ ", re.MULTILINE)
+    working = "[stop]"
     interrupt_key = keys.CTRL_C  # Esc no longer cancels (terminal-esc-cancels).
     hook_file = "hooks/clivet.json"
 
