@@ -76,13 +76,15 @@ class Promises(RuleBasedStateMachine):
             self.world.tasks.send(self.owner(id), id, text, tier)
             self.sent[text] = id
 
-    @rule(task=picks, tier=tiers)
-    def change_tier(self, task, tier):
+    @rule(task=picks, order=st.permutations(TIERS))
+    def change_tier(self, task, order):
         """It takes a task with nothing left to do, which chance alone seldom brings about."""
-        if self.world.alive(id := self.some_task(task)):
-            self.submit(id, at_once=True)
-            self.end_turn(id, 0, idle=True)
-        self.send(task, tier)
+        for tier in order:
+            if self.world.alive(id := self.some_task(task)):
+                self.submit(id, at_once=True)
+                self.end_turn(id, 0, idle=True)
+            self.send(task, tier)
+            self.no_child_outranks_its_parent()
 
     @rule(who=picks, task=picks, how=st.sampled_from(["cancel", "detach"]))
     def stop(self, who, task, how):
