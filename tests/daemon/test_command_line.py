@@ -97,7 +97,7 @@ def test_text_as_arguments(dispatch, argv, expected):
     assert echoed(dispatch, *argv) == expected
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_prompt_reads_the_same_however_it_was_saved(dispatch, tmp_path, encoding):
     saved = "première\r\n\r\n\t語 🙂\r\n".encode(encoding)
     (tmp_path / "prompt").write_bytes(saved)
@@ -124,6 +124,7 @@ def test_a_prompt_reads_the_same_however_it_was_saved(dispatch, tmp_path, encodi
         ("spawn codex -f missing", b"", 1, "cannot read missing"),
         ("spawn codex -", b"\xef\xbb\xbf \r\n", 2, "blank"),
         ("spawn codex -", b"caf\xe9", 2, "save it as UTF-8"),
+        ("spawn codex -", "hi".encode("utf-16-le"), 2, "binary or UTF-16"),
         ("spawn codex caf\udce9", b"", 2, "not valid Unicode"),
         pytest.param("spawn codex -", b"x" * (16 * 2**20 + 1), 2, "16 MiB", id="huge"),
         ("send nobody x", b"", 1, "no task 'nobody'"),

@@ -110,6 +110,7 @@ class Promises(RuleBasedStateMachine):
     def submit(self, id, at_once):
         if message := self.world.turns[id].next_message():
             turns = self.world.turns[id]
+            turns.accepted()
             if not turns.in_turn:
                 turns.receive(signals.SessionOpened("session"))
                 turns.receive(signals.TurnStarted())

@@ -10,7 +10,6 @@ import pytest
 from clivet.model import Mcp, Rule, Say
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError, UsageError
-from clivet_runtime.system import sandbox
 from tests.daemon.rig import PATIENCE, kinds
 
 
@@ -75,10 +74,31 @@ def test_a_codex_task_asks_through_its_tool_and_gets_the_reply(make_lab):
     assert client.result(id)["body"] == "got it"
 
 
+def test_a_message_that_codex_refuses_is_handed_back_and_sinks_nothing_else(make_lab):
+    lab = make_lab("codex")
+    client, gate, too_long = lab.start_daemon(), lab.gate("work"), "word " * 300_000
+    id = client.spawn("codex", too_long, tier="full")["id"]
+    assert client.settle(id, PATIENCE)["state"] == "failed"
+    (item,) = client.inbox()["items"]
+    assert "maximum length" in item["text"]
+    assert Path(item["data"]["path"]).read_text(encoding="utf-8") == too_long
+
+    client.send(id, f"Please run `{gate.command}`.")
+    gate.reach(PATIENCE)
+    with pytest.raises(DispatchError, match="maximum length"):
+        client.send(id, too_long, accept_within=PATIENCE)
+    gate.release(PATIENCE)
+    assert client.settle(id, PATIENCE)["state"] == "idle"
+    assert kinds(client.inbox()) == ["refused", "result"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the file sandbox")
 def test_gc_spares_a_sandboxed_task_until_it_has_landed(make_lab):
+    from clivet_runtime.system import sandbox
+
     lab = make_lab("grok")
-    if sys.platform != "linux" or sandbox.unavailable(lab.env):
-        pytest.skip("needs the file sandbox")
+    if reason := sandbox.unavailable(lab.env):
+        pytest.skip(reason)
     client = lab.start_daemon()
     id = client.spawn("grok", "Please run `touch made`.", tier="full", sandbox=True)["id"]
     client.settle(id, PATIENCE)

@@ -26,6 +26,8 @@ def test_a_result_names_input_that_was_not_read(world):
     world.tasks.send(HOST, id, "too late", None)
     world.turns[id].next_message()
     world.finish(id)
+    assert world.task(id).working
+    world.turns[id].accepted()
     assert world.inbox().items[0]["data"]["unread"] == ["too late"]
     assert not world.task(id).working
 

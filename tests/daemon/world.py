@@ -71,6 +71,7 @@ class World:
     def read(self, id):
         """The agent reads what waits for it, in a new turn if it has none."""
         if message := self.turns[id].next_message():
+            self.turns[id].accepted()
             if not self.turns[id].in_turn:
                 self.signal(id, signals.TurnStarted())
             self.signal(id, signals.MessageRead(message.id))

@@ -72,12 +72,12 @@ def read_text(args: argparse.Namespace) -> str:
 def _decode(data: bytes, source: str) -> str:
     if len(data) > MAX_LINE_BYTES:
         raise UsageError(TOO_LONG)
-    # Windows PowerShell saves redirected output as UTF-16.
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    if b"\0" in data:
+        raise UsageError(f"{source} is binary or UTF-16; save it as UTF-8")
     try:
-        return data.decode(encoding).replace("\r\n", "\n")
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
-        raise UsageError(f"{source} is not text (byte {error.start}); save it as UTF-8") from None
+        raise UsageError(f"{source} has a bad byte at {error.start}; save it as UTF-8") from None
 
 
 def duration(word: str) -> int:

@@ -10,7 +10,7 @@ MESSAGE_TOKENS = 3500
 # What is left of a reply once the result's heading, its unread input and its path have had theirs.
 RESULT_TOKENS = 4000
 _LAST_LINE_TOKENS = 20
-_FAILURES = ("failed", "stalled", "interrupted", "cancelled")
+_FAILURES = ("failed", "refused", "stalled", "interrupted", "cancelled")
 
 
 def end_of(result: str) -> str:

@@ -14,6 +14,7 @@ from clivet_runtime.daemon.tasks import Order
 from clivet_runtime.daemon.wire import Call
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.hosts.notifiers import Notifiers
+from clivet_runtime.text import one_line
 
 STOP_SECS = 10
 _JOIN_SECS = 2
@@ -194,9 +195,11 @@ class Directing:
         # A running turn can end at any moment, so only the CLI can say that the text joined it.
         patience = (_JOIN_SECS if was == "running" else 0) if within is None else within
         await self._changes.until(
-            [task.id], lambda: run.accepted >= number or run.life.done(), patience, call.link.heard
+            [task.id], lambda: run.answered >= number or run.life.done(), patience, call.link.heard
         )
-        accepted = run.accepted >= number
+        if refusal := run.turns.refusals.get(number):
+            raise DispatchError(f"the message was refused by {one_line(refusal, 400)}")
+        accepted = run.answered >= number
         if within is not None and not accepted and self._core.store.input_text(number):
             cause = self._core.ledger.task(task.id).error or f"not within {within:g} s"
             raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from clivet_runtime.agents import signals
 from clivet_runtime.agents.driver import UnknownModel
-from clivet_runtime.agents.transport import AgentError, Closed
+from clivet_runtime.agents.transport import AgentError, Closed, Refused
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import faults, native
 from clivet_runtime.daemon.agent import Agent, Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.core import Core
+from clivet_runtime.daemon.turns import Message
 from clivet_runtime.daemon.watchdog import Watchdog
 from clivet_runtime.errors import DispatchError
 
@@ -43,7 +44,7 @@ class Run:
         self.turns = around.core.turns(task)
         self.agent: Agent | None = None
         self.opened = False
-        self.accepted = 0  # The number of the last input that the CLI took.
+        self.answered = 0  # The number of the last input that the CLI took or refused.
         self.joined = False  # Whether that one went into a running turn.
         self.vetting = False  # Its caller still waits, and would rather hear of a bad model.
         self.refusal: str | None = None
@@ -131,15 +132,25 @@ class Run:
         while not closed.done():
             self._input.clear()
             if message := self.turns.next_message():
-                if not self.turns.in_turn:
-                    self._watchdog.await_first()
-                self.joined = await agent.driver.submit(message.id, message.text)
-                self.accepted = message.last_input
-                self._around.changes.notify([self._task])
+                await self._submit(agent, message)
             else:
                 await self._input.wait()
         closed.result()
         raise Closed("the CLI closed its output")
+
+    async def _submit(self, agent: Agent, message: Message) -> None:
+        if not self.turns.in_turn:
+            self._watchdog.await_first()
+        try:
+            self.joined = await agent.driver.submit(message.id, message.text)
+        except Refused as refusal:
+            self.turns.refused(message, f"{agent.name}: {refusal.reason}")
+        else:
+            self.turns.accepted()
+        self.answered = message.last_input
+        self._around.changes.notify([self._task])
+        if self.turns.over:
+            self._end()
 
     def _heard_close(self, closed: asyncio.Task[None]) -> None:
         if not closed.cancelled() and (error := closed.exception()):

@@ -36,6 +36,9 @@ class Turns:
         self._last_input = 0
         self._last_text = ""
         self._blocked = 0
+        self._unanswered = False
+        self._idle = False  # The driver said so while the fate of a message was open.
+        self.refusals: dict[int, str] = {}
         self.in_turn = False
         self.over = False
         self.tools: dict[str, ToolCall] = {}
@@ -48,9 +51,37 @@ class Turns:
         text = "\n\n".join(self._store.input_text(each.id) or "" for each in inputs)
         message = Message(os.urandom(16).hex(), text, self._last_input)
         self._submitted[message.id] = [each.id for each in inputs]
+        self._unanswered = True
         return message
 
+    def accepted(self) -> None:
+        """The CLI took the last message. Its turn may be over by now."""
+        self._unanswered = False
+        if self._idle:
+            self.receive(signals.Idle())
+
+    def refused(self, message: Message, cause: str) -> None:
+        """Give the text back in a file. Left waiting, it would sink every later message too."""
+        if self.over:
+            return
+        inputs = self._submitted[message.id]
+        with self._ledger.change():
+            task = self._ledger.task(self._task)
+            path = self._ledger.files.write(task.id, f"refused-{inputs[0]}.txt", message.text)
+            self._store.remove_inputs(inputs)
+            if task.state == "queued":
+                task.state, task.error = states.after(task.state, "failure"), excerpt(cause)
+            self._ledger.save(task)
+            self._ledger.post(task.owner, task, "refused", cause=excerpt(cause), path=path)
+        self.refusals |= dict.fromkeys(inputs, cause)
+        self._idle |= not (self.in_turn or task.background)
+        self.accepted()
+
     def receive(self, signal: signals.Signal) -> None:
+        if isinstance(signal, signals.Idle | signals.TurnStarted):
+            self._idle = self._unanswered and isinstance(signal, signals.Idle)
+            if self._idle:
+                return
         with self._ledger.change():
             task = self._ledger.task(self._task)
             self._apply(task, signal)

@@ -58,6 +58,8 @@ def _happening(event: Event) -> str:
             return f"was cancelled by {one_line(data['by'])}"
         case "failed":
             return "failed"
+        case "refused":
+            return "could not be given a message"
         case kind:
             return f"was {kind}"
 
@@ -89,6 +91,8 @@ def _advice(task: Task, event: Event) -> str:
             return "It has been answered already."
         case "question":
             return f"Answer with `dispatch reply {data['question']} TEXT`."
+        case "refused":
+            return f"The message will not be tried again. Its text is in {data['path']}"
         case "stalled":
             return f"It runs on. See `dispatch log {task.id}`, or cancel it."
         case "interrupted":
