@@ -12,6 +12,7 @@ from clivet_reports.errors import ReportError
 from clivet_reports.record import Outcome, Record, Shape, ShapeSource
 from clivet_reports.versions import version_key
 
+Change = Literal["new", "gone", "retyped"]
 Fields = dict[str, set[str]]  # The types seen at each path.
 
 
@@ -27,8 +28,8 @@ class VerdictChange(Struct):
 
 
 class ShapeChange(Struct):
-    change: Literal["new", "gone", "retyped"]
-    kind: str
+    change: Change
+    kinds: list[str]
     field: str = ""  # Empty if the whole kind is new or gone.
     before: str = ""
     after: str = ""
@@ -80,9 +81,9 @@ def compare(records: Sequence[Record], cli: str, before: str, after: str) -> Dif
         compared=len(compared),
         not_compared=sorted(one_sided - compared),
         verdicts=[_verdict(line, *pair) for line, pair in pairs.items() if _differ(*pair)],
-        log=list(_shape_changes(old["log"], new["log"])),
-        protocol=list(_shape_changes(old["protocol"], new["protocol"])),
-        tools=list(_shape_changes(old["tools"], new["tools"])),
+        log=_shape_changes(old["log"], new["log"]),
+        protocol=_shape_changes(old["protocol"], new["protocol"]),
+        tools=_shape_changes(old["tools"], new["tools"]),
     )
 
 
@@ -122,21 +123,27 @@ def _shapes(cells: Iterable[Cell]) -> dict[ShapeSource, dict[str, Fields]]:
     return kinds
 
 
-def _shape_changes(old: dict[str, Fields], new: dict[str, Fields]) -> Iterator[ShapeChange]:
-    yield from (ShapeChange("new", kind) for kind in sorted(new.keys() - old.keys()))
-    yield from (ShapeChange("gone", kind) for kind in sorted(old.keys() - new.keys()))
+def _shape_changes(old: dict[str, Fields], new: dict[str, Fields]) -> list[ShapeChange]:
+    """Whole kinds first. A field that changed alike in several kinds is one change."""
+    changes = [ShapeChange("new", [kind]) for kind in sorted(new.keys() - old.keys())]
+    changes += [ShapeChange("gone", [kind]) for kind in sorted(old.keys() - new.keys())]
+    kinds: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for kind in sorted(old.keys() & new.keys()):
-        yield from _field_changes(kind, old[kind], new[kind])
+        for change in _field_changes(old[kind], new[kind]):
+            kinds[change].append(kind)
+    for (path, before, after), where in kinds.items():
+        how: Change = "retyped" if before and after else "new" if after else "gone"
+        changes.append(ShapeChange(how, where, path, before, after))
+    return changes
 
 
-def _field_changes(kind: str, old: Fields, new: Fields) -> Iterator[ShapeChange]:
+def _field_changes(old: Fields, new: Fields) -> Iterator[tuple[str, str, str]]:
+    """Each path with its types before and after. What lies inside a new field is left out."""
     changed = {path for path in old.keys() | new.keys() if old.get(path) != new.get(path)}
     for path in sorted(changed):
         before, after = ("|".join(sorted(side.get(path, ()))) for side in (old, new))
-        if before and after:
-            yield ShapeChange("retyped", kind, path, before, after)
-        elif _parent(path) not in changed:  # What lies inside a new field goes without saying.
-            yield ShapeChange("new" if after else "gone", kind, path, before, after)
+        if (before and after) or _parent(path) not in changed:
+            yield path, before, after
 
 
 def _parent(path: str) -> str:

@@ -27,9 +27,9 @@ def test_verdicts_come_first_then_fields_then_tools(clivet, evidence):
         "Log records",
         "  new      item",
         "  gone     user_message",
-        "  gone     turn  cost: object",
-        "  retyped  turn  id: number -> string",
-        "  new      turn  usage: array",
+        "  gone     cost: object, in turn",
+        "  retyped  id: number -> string, in turn",
+        "  new      usage: array, in turn",
         "",
         "Tools offered",
         "  new      exec",
@@ -39,6 +39,14 @@ def test_verdicts_come_first_then_fields_then_tools(clivet, evidence):
         clivet("diff")
         == clivet("diff", "Codex", "1.0.0")
         == clivet("diff", "codex", "1.0.0", "2.0.0")
+    )
+
+
+def test_a_field_that_many_kinds_gained_is_one_change(clivet, evidence):
+    for version, fields in (("1.0.0", {}), ("2.0.0", {"ordinal": 1})):
+        saved(evidence, record(version, shapes=shapes_of("log", [(k, fields) for k in "abcde"])))
+    assert clivet("diff")[1].endswith(
+        "records\n  new      ordinal: number, in a, b, c and 2 more\n"
     )
 
 
