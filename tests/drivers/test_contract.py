@@ -17,6 +17,11 @@ from clivet_runtime.agents import signals as s
 from clivet_runtime.agents.driver import UnknownModel
 from tests.drivers.agent import Agent, run
 
+SETTINGS = {
+    "claude": "~/.claude/settings.json",
+    "codex": "~/.codex/config.toml",
+    "grok": "~/.grok/config.toml",
+}
 JUDGES = ("classifier", "reviewer")
 ASK_FOR_TOUCH = {
     "claude": ("~/.claude/settings.json", {"permissions": {"ask": ["Bash(touch:*)"]}}),
@@ -71,6 +76,7 @@ def test_a_turn_gives_its_signals_in_order_and_the_session_resumes(start, lab, c
     model = next(m.id for m in others if "low" in m.efforts)
     options = {"tier": "work", "model": model, "effort": "low", "instructions": "Be a lark."}
     assert lab.model.requests == []
+    settings = lab.path(SETTINGS[cli]).read_bytes()
     agent = start(**options).open()
     ended = agent.shell("echo $((6 * 7))")
     agent.wait(s.Idle)
@@ -88,6 +94,7 @@ def test_a_turn_gives_its_signals_in_order_and_the_session_resumes(start, lab, c
     request = last_request(lab)
     assert (request.model, request.effort, again.session) == (model, "low", agent.session)
     assert "6 * 7" in request.text and "Be a lark." in request.text
+    assert lab.path(SETTINGS[cli]).read_bytes() == settings
 
 
 def test_steers_join_the_turn_and_count_as_read_only_when_they_are(start, lab):

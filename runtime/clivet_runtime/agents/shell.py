@@ -19,16 +19,27 @@ _DISPATCH = re.compile(
     r"|result|send|sessions (goals|list|read)|spawn|status|tell|wait|watch|--help|-h)( |\Z)"
 )
 _NO_OPTION_WRITES = re.compile(
-    r"basename|cat|cmp|comm|cut|df|diff|dirname|du|echo|grep|head|ls|nl|pwd|readlink|realpath"
-    r"|sleep|stat|tail|tr|true|uname|wc|which|whoami"
+    r"basename|cat|cmp|comm|cut|df|diff|dirname|du|echo|head|ls|nl|pwd|readlink|realpath|sleep"
+    r"|stat|tail|tr|true|uname|wc|which|whoami"
 )
 _GIT_READS = frozenset({"blame", "diff", "log", "ls-files", "rev-parse", "show", "status"})
-_UNSAFE_OPTION = {
-    "find": re.compile(r"-(delete|exec|fls|fprint|ok)"),
-    "git": re.compile(r"--(ex|help|o(?!neline$)|te)|-h"),
-    "rg": re.compile(r"--(hostname-bin|pre)"),
-    "sort": re.compile(r"--|-\w*[oT]"),
+# Claude Code runs its own `find` and `grep`, which have more ways to write than the usual ones.
+_SEARCH = (
+    r"-[0-9ABCEFGHILPRSUabcefghilmnoqrstuvwx]+|--(color|context|count|exclude|exclude-dir|files"
+    r"|files-with-matches|fixed-strings|glob|hidden|ignore-case|include|line-number|max-count"
+    r"|no-heading|recursive|type)"
+)
+_SAFE_OPTIONS = {
+    "find": r"-([ao]|and|or|not|empty|i?(name|path|regex)|m(ax|in)depth|m(min|time)|newer|print0?"
+    r"|prune|size|type|\d+\w?)",
+    "git": r"-[0-9GLSUbnpsuw].*|--(abbrev-ref|all|author|cached|date|decorate|format|graph|grep"
+    r"|name-only|name-status|no-color|numstat|oneline|porcelain|pretty|reverse|short|show-toplevel"
+    r"|since|staged|stat|until)",
+    "grep": _SEARCH,
+    "rg": _SEARCH,
+    "sort": r"-[0-9Vfhknru,.]+",
 }
+_COULD_BE_AN_OPTION = re.compile(r"(-[^=]*)?[*?^]")
 
 
 def only_dispatches(line: str) -> bool:
@@ -45,7 +56,7 @@ def _every_command(line: str, passes: Callable[[Sequence[str], bool], bool]) -> 
     line = line.strip(" \n")
     position = 0
     while found := _COMMAND.match(line, position):
-        globs = not {"*", "?"}.isdisjoint(_QUOTED.sub("", found[1]))
+        globs = not set("*?^").isdisjoint(_QUOTED.sub("", found[1]))
         if not passes(shlex.split(found[1]), globs):
             return False
         if not found[2]:
@@ -63,8 +74,10 @@ def _reads(words: Sequence[str], globs: bool) -> bool:
     program, *arguments = words
     if _NO_OPTION_WRITES.fullmatch(program) or _is_dispatch(words):
         return True
-    unsafe = _UNSAFE_OPTION.get(program)
-    # A glob could expand to a file that is named like an option.
-    if unsafe is None or globs or any(map(unsafe.match, arguments)):
+    if program not in _SAFE_OPTIONS or (program == "git" and _GIT_READS.isdisjoint(arguments[:1])):
         return False
-    return program != "git" or (bool(arguments) and arguments[0] in _GIT_READS)
+    # A glob could expand to a file that is named like an option.
+    if globs and any(map(_COULD_BE_AN_OPTION.match, arguments)):
+        return False
+    options = (word.partition("=")[0] for word in arguments if word.startswith("-"))
+    return all(re.fullmatch(f"--?|{_SAFE_OPTIONS[program]}", option) for option in options)

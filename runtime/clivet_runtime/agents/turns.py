@@ -110,7 +110,10 @@ class Turns:
             answer(False, READ_ONLY)
         else:
             self._approvals[request] = answer
-            self.emit(signals.ApprovalAsked(request, tool, detail))
+            try:
+                self.emit(signals.ApprovalAsked(request, tool, detail))
+            except Exception as error:  # Or the CLI would wait for ever.
+                self.decide(request, False, f"The request could not reach an approver: {error}")
 
     def decide(self, request: str, allow: bool, reason: str) -> None:
         if answer := self._approvals.pop(request, None):

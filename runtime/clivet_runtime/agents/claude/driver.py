@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from clivet_runtime.agents.base import BaseDriver, check_choice
 from clivet_runtime.agents.claude import protocol, tiers
@@ -75,14 +75,18 @@ class ClaudeDriver(BaseDriver):
         return joins
 
     async def halt(self) -> None:
-        for task in self.turns.work:
-            self.channel.request("stop_task", {"task_id": task})
         while self.turns.running or self._stream.queued or self.turns.may_wake:
             self.turns.may_wake = False
-            # Without the flag, waiting input starts a new turn (claude-interrupt-keeps-queue).
-            await self.channel.request("interrupt", {"cancel_queued": True})
+            await self._interrupt()
             await self.channel.until(lambda: not self.turns.running)
-        await self.channel.until(lambda: not self.turns.work)
+        for task in list(self.turns.work):  # (interrupt-spares-background)
+            with contextlib.suppress(Refused):  # It has just ended by itself.
+                await self.channel.request("stop_task", {"task_id": task})
+        await self.channel.until(lambda: not self.turns.running)
+
+    def _interrupt(self) -> Awaitable[Message]:
+        # Without the flag, waiting input starts a new turn (claude-interrupt-keeps-queue).
+        return self.channel.request("interrupt", {"cancel_queued": True})
 
     def receive(self, message: Message) -> None:
         match message:
@@ -94,7 +98,7 @@ class ClaudeDriver(BaseDriver):
                 was_running = self.turns.running
                 self._stream.feed(message)
                 if self.stopping and self.turns.running and not was_running:
-                    self.channel.request("interrupt", {"cancel_queued": True})
+                    self._interrupt()
 
     def _serve(self, key: str, request: Message) -> None:
         if request["subtype"] == "can_use_tool":

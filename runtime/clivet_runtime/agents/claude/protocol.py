@@ -25,7 +25,7 @@ class Control:
     def answers(self, message: Message) -> Any:
         if message.get("type") != "control_response":
             return None
-        return message["response"].get("request_id")
+        return message.get("response", {}).get("request_id")
 
     def result(self, method: str, message: Message) -> Message:
         response = message["response"]

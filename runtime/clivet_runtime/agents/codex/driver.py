@@ -31,7 +31,7 @@ class CodexDriver(BaseDriver):
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         super().__init__(launch, emit)
-        self._stream = Stream(self.turns, self.active)
+        self._stream = Stream(self.turns, launch.tier != "full", self.active)
         self._sent: dict[str, _Sent] = {}
         self._sending = asyncio.Lock()
         self._log: Follower | None = None

@@ -14,10 +14,10 @@ _BOOKKEEPING = re.compile(
     r"(diff|plan|moderationMetadata)|model/(verification|safety)|item/autoApprovalReview/started"
     r"|deprecationNotice|guardianWarning"
 )
-_REFUSED = re.compile(
-    r"^.*(Read-only file system|patch rejected|approval policy is [Nn]ever|[Rr]ejected[(:]).*",
-    re.MULTILINE,
+_REFUSED_BY_CODEX = re.compile(
+    r"(patch rejected|\w+ failed.*Rejected\(|approval policy is|MCP tool call requires approval).*"
 )
+_REFUSED_BY_SANDBOX = re.compile(r"^.*Read-only file system.*", re.MULTILINE)
 
 
 def _call(item: Message) -> tuple[str, str] | None:
@@ -39,7 +39,7 @@ def _call(item: Message) -> tuple[str, str] | None:
 
 
 class Stream:
-    def __init__(self, turns: Turns, active: Callable[[], None]) -> None:
+    def __init__(self, turns: Turns, sandboxed: bool, active: Callable[[], None]) -> None:
         self.turns = turns
         self.thread = ""
         self.turn: str | None = None
@@ -48,7 +48,7 @@ class Stream:
         """The running turn of each of Codex's own sub-agents, by its thread."""
         self.unread: set[str] = set()
         self.patches: dict[str, list[Message]] = {}
-        self._active = active
+        self._sandboxed, self._active = sandboxed, active
         self.saved: list[str] = []
         self._commands: dict[str, str] = {}
         self._spawned: set[str] = set()
@@ -96,7 +96,9 @@ class Stream:
         text = output if isinstance(output, str) else "\n".join(p.get("text", "") for p in output)
         if self.turns.read_only and text.startswith("unsupported call"):
             return READ_ONLY
-        found = None if "exited with code 0" in text[:200] else _REFUSED.search(text[:20_000])
+        found = _REFUSED_BY_CODEX.match(text.removeprefix("Script error:\n"))
+        if not found and self._sandboxed and "exited with code 0" not in text[:200]:
+            found = _REFUSED_BY_SANDBOX.search(text[:20_000])
         return found[0][:500] if found else None
 
     def _event(self, method: str, params: Message) -> None:

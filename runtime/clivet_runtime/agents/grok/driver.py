@@ -75,11 +75,12 @@ class GrokDriver(BaseDriver):
     async def deliver(self, message: str, text: str) -> bool:
         stream = self._stream
         if self.turns.running:
+            self._check_receipts()  # What is in the log already must not pass for this message.
             self._receipts.expect(message, text)
             await self.channel.request(
                 "_x.ai/interject", {"sessionId": stream.session, "text": text}
             )
-            self._check_receipts()
+            self.turns.may_wake |= not self.turns.running and self._receipts.awaited
             return True
         key = str(uuid.uuid4())
         stream.prompts[key] = message
@@ -106,14 +107,15 @@ class GrokDriver(BaseDriver):
         # Only this ends background commands (interrupt-spares-background), and flushes the log.
         with contextlib.suppress(Refused):
             await self.channel.request("session/close", session)
-        self._check_receipts()
+        if self._receipts.awaited:
+            self._check_receipts()
 
     def receive(self, message: Message) -> None:
         kind, params = protocol.kind_of(message), message.get("params") or {}
         if "id" in message:
             self._serve(message["id"], kind, params)
             return
-        if kind in ("response_completed", "turn_completed"):
+        if self._receipts.awaited and kind in ("response_completed", "turn_completed"):
             self._check_receipts()
         was_running = self.turns.running
         self._stream.feed(kind, params)
@@ -155,15 +157,11 @@ class GrokDriver(BaseDriver):
             self._log = Follower(found.path, from_start)
 
     def _check_receipts(self) -> None:
-        if not self._receipts.awaited:
-            return
         if not self._log:
             self._follow_log(from_start=True)
         records = self._log.records(b"user_message_chunk") if self._log else ()
         for message in self._receipts.confirmed_by(records):
             self.emit(MessageRead(message))
-        if not self.turns.running:
-            self.turns.may_wake |= self._receipts.awaited
 
     def _serve(self, key: Any, method: str, params: Message) -> None:
         if method == "session/request_permission":
