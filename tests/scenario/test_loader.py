@@ -140,13 +140,27 @@ def refusal(save):
             "known: [{cli: grok, versions: newer, fails: read, why: x}]\nvars:",
             '3:31: "newer" is not a range of versions',
         ),
-        ("  - reach", "\t- reach", "6:1: not valid YAML"),
         ("controls:", "---\ncontrols:", "14:1: a second document"),
     ],
 )
 def test_one_mistake_gives_one_message_at_its_place(refusal, old, new, message):
     [line] = refusal(SOUND.replace(old, new))
     assert line.startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "hint"),
+    [
+        ("  - reach", "\t- reach", "not tabs"),
+        ("claim: ", "claim:\xa0", "no-break space"),
+        ("claim:", "```yaml\nclaim:", "Markdown fence"),
+        ("A steer arrives.", "Steers: they arrive.", "in quotes"),
+        ("A steer arrives.", "`send` works.", "in quotes"),
+    ],
+)
+def test_a_syntax_error_names_its_likely_cause(refusal, old, new, hint):
+    [line] = refusal(SOUND.replace(old, new))
+    assert hint in line
 
 
 def test_every_mistake_is_reported_at_once(refusal):

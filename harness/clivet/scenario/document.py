@@ -24,6 +24,12 @@ Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+_LIKELY_CAUSES = (
+    (r"(?m)^ *\t", "indent with spaces, not tabs"),
+    (r"(?m)(^ *|:)\xa0", "there is a no-break space where a plain one belongs"),
+    (r"(?m)^```", "remove the Markdown fence"),
+    (r":\s+([`@%]|\{[{%]|[^\s\"'{\[][^\n]*: )[^\n]*$", "put the value in quotes"),
+)
 _JSON_SCALAR = re.compile(r"true|false|null|0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,7})\.\d{0,6}[1-9]")
 
 
@@ -97,10 +103,7 @@ class Document:
         try:
             data = self._only_document(yaml.parse(content, Loader=yaml.CBaseLoader))
         except yaml.MarkedYAMLError as error:
-            problem = " ".join(filter(None, (error.problem, error.context)))
-            # The parser reads ahead, and may meet its own limit on nesting before we meet ours.
-            message = _TOO_DEEP if "nesting depth" in problem else f"not valid YAML: {problem}"
-            raise self._fatal(error.problem_mark, message) from None
+            raise self._fatal(error.problem_mark, _syntax_error(error, content)) from None
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             self._faults.add(((line, 1), f"{error.reason}; save the file as UTF-8 text"))
@@ -181,6 +184,16 @@ class Document:
             raise self._fatal(
                 event.start_mark, f"over 1 MiB or {MAX_VALUES:,} values once aliases are expanded"
             )
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, content: bytes) -> str:
+    problem = " ".join(filter(None, (error.problem, error.context)))
+    if "nesting depth" in problem:  # The parser reads ahead, so it can meet its own limit first.
+        return _TOO_DEEP
+    number = _position(error.problem_mark)[0]
+    lines = content.decode("utf-8-sig", "replace").splitlines()[max(0, number - 2) : number]
+    hints = [hint for pattern, hint in _LIKELY_CAUSES if re.search(pattern, "\n".join(lines))]
+    return "; ".join([f"not valid YAML: {problem}", *hints[:1]])
 
 
 def _position(mark: Any) -> tuple[int, int]:
