@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint setup
+RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168.0 grok grok@1.0.5
+PAGE := --evidence reports/evidence --out docs/tested-versions.md
+
+.PHONY: verify test lint evidence setup
 
 verify: setup ## Run the catalogue on the three pinned CLIs, and print the table
 	$(BIN)/clivet run $(ARGS)
@@ -17,6 +20,10 @@ lint: setup
 	$(BIN)/mypy --platform win32
 	$(BIN)/mypy --platform darwin
 	$(BIN)/lint-imports
+
+evidence: setup ## Record what reports/evidence lacks, and render the page. Exit 5 means nothing did
+	$(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence $(ARGS) || [ $$? = 5 ]
+	$(BIN)/clivet report $(PAGE)
 
 setup: .venv/installed
 
