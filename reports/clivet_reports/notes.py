@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import yaml
@@ -13,12 +13,13 @@ from clivet_reports.record import Name
 from clivet_reports.text import well_formed
 
 _MAX_BYTES = 1 << 20
+_KEYWORDS = ("cli", "outcome", "basis")
 
 
 class Note(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: Name
     claim: Name
-    cli: Name
+    cli: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]+$")]
     versions: Name
     outcome: Literal["holds", "fails"]
     basis: Literal["source", "docs", "manual"]
@@ -39,7 +40,8 @@ class _Loader(yaml.BaseLoader):
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
             raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
-        return mapping
+        words = (key for key in _KEYWORDS if isinstance(mapping.get(key), str))
+        return mapping | {key: mapping[key].strip().lower() for key in words}
 
 
 def load_notes(folder: Path) -> list[Note]:

@@ -12,6 +12,8 @@ Via = Literal["dispatch", "terminal", "bare"]
 Basis = Literal["scenario", "probe"]
 ShapeSource = Literal["log", "protocol", "tools"]
 Name = Annotated[str, Meta(min_length=1)]
+# With one zone, the order of these texts is the order of the times.
+UtcTime = Annotated[str, Meta(pattern=r"^(\d{4}-\d\d-\d\d(T[\d:.]+(Z|\+00:00)?)?)?$")]
 
 # The outcomes that say something about the claim.
 VERDICTS: frozenset[Outcome] = frozenset({"holds", "fails", "flaky"})
@@ -74,7 +76,7 @@ class Record(Data, frozen=True, kw_only=True):
     version: Name
     platform: Name
     mode: Mode
-    date: Annotated[str, Meta(pattern=r"^(\d{4}-\d\d-\d\d.*)?$")] = ""  # ISO 8601, in UTC.
+    date: UtcTime = ""
     clivet: str = ""
     sha256: str = ""
     endpoint: Literal["", "custom"] = ""  # "custom": a live run that was not against the vendor.

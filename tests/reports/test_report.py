@@ -148,7 +148,9 @@ def write_note(evidence, content):
 
 
 def test_a_note_is_labelled_and_keeps_its_version_as_typed(clivet, evidence):
-    write_note(evidence, codecs.BOM_UTF8 + NOTE.replace("\n", "\r\n").encode())
+    write_note(
+        evidence, codecs.BOM_UTF8 + NOTE.replace("\n", "\r\n").replace("docs", "Docs").encode()
+    )
     page = clivet("report")[1]
     assert "| docs note of 2030-01-01, not a run |  | holds on 0.170 |" in page
     assert "rests on: The page on models." in page
@@ -159,12 +161,13 @@ def test_a_note_is_labelled_and_keeps_its_version_as_typed(clivet, evidence):
     [
         (NOTE.replace("date:", "data:"), "unknown field `data`"),
         (NOTE.replace("docs", "rumour"), "rumour"),
+        (NOTE.replace("grok", "grok."), "$[0].cli"),
         (NOTE + "outcome: fails\n", "given twice"),
         ("id: [", "line 1"),
         ("[" * 600, "nested too deeply"),
         ("#" * (2 << 20), "over 1 MiB"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_broken_note_is_named(clivet, evidence, text, cause):
     write_note(evidence, text.encode())

@@ -61,10 +61,11 @@ def test_a_lone_surrogate_in_someone_elses_record_is_replaced(tmp_path):
         (SMALLEST | {"mode": "dreamt"}, r"damaged.*\$\.mode"),
         (SMALLEST | {"results": [SMALLEST["results"][0] | {"shapes": [0]}]}, "names a shape"),
         (SMALLEST | {"results": [SMALLEST["results"][0] | {"held": 2}]}, "more often than it ran"),
+        (SMALLEST | {"date": "2030-01-01T23:00:00-04:00"}, r"damaged.*\$\.date"),
         (SMALLEST | {"format": 2}, "format 2 is newer"),
         ({"format": 2, "everything": "else"}, "format 2 is newer"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_every_unusable_record_is_named(tmp_path, content, cause):
     for name in ("one.json", "two.json"):
