@@ -106,3 +106,19 @@ def test_resumes_both_ways(raw, lab, check, resume=True):
     second = raw(resume=first.session)
     second.turn("And now?")
     check("acp", second.heard("pear-tart"), "it forgot the print-mode turn")
+
+
+@pytest.mark.claim(
+    "grok-cuts-interjection",
+    "An interjection of 200 KB reaches the model cut short.",
+    clis=["grok"],
+    topic="sessions",
+    controls=[{"set": {"size": 16_000}, "breaks": "cut"}],
+)
+def test_cuts_interjection(raw, check, size=200_000):
+    grok = raw()
+    grok.hold()
+    grok.steer(f"plum-jam {'x' * size}")
+    grok.release()
+    check.given(grok.heard("plum-jam"), "the model got its beginning")
+    check("cut", not grok.heard("x" * size), "the model got all of it")

@@ -100,7 +100,8 @@ def test_a_turn_gives_its_signals_in_order_and_the_session_resumes(start, lab, c
 def test_steers_join_the_turn_and_count_as_read_only_when_they_are(start, lab):
     agent = start().open()
     gate = agent.hold()
-    assert [agent.submit(text) for text in ("one plum", "one plum", "/model pear")] == [True] * 3
+    steers = ("one plum", "one plum", "/model pear " + "梨" * 30_000)
+    assert [agent.submit(text) for text in steers] == [True] * 3
     assert agent.read() == ["m1"]
     gate.release()
     agent.wait(s.Idle)
@@ -108,6 +109,7 @@ def test_steers_join_the_turn_and_count_as_read_only_when_they_are(start, lab):
     assert len(agent.of(s.TurnEnded)) == 1
     assert last_request(lab).text.count("one plum") == 2
     assert "/model pear" in last_request(lab).text
+    assert last_request(lab).text.count("梨") == 30_000
 
 
 def test_a_message_sent_during_the_last_response_is_answered_before_idle(start, lab):

@@ -96,7 +96,7 @@ class Stream:
         text = output if isinstance(output, str) else "\n".join(p.get("text", "") for p in output)
         if self.turns.read_only and text.startswith("unsupported call"):
             return READ_ONLY
-        found = _REFUSED_BY_CODEX.match(text.removeprefix("Script error:\n"))
+        found = _REFUSED_BY_CODEX.match(text.rpartition("Script error:\n")[2])
         if not found and self._sandboxed and "exited with code 0" not in text[:200]:
             found = _REFUSED_BY_SANDBOX.search(text[:20_000])
         return found[0][:500] if found else None
@@ -143,6 +143,8 @@ class Stream:
             self._end_call(item)
         elif item["type"] == "agentMessage" and not started:
             self.turns.say(item["text"])
+        elif item["type"] == "subAgentActivity" and item["kind"] == "started":
+            self._expect_child(item["agentThreadId"])
         else:
             self._active()
 
@@ -154,8 +156,7 @@ class Stream:
         self.turns.end_work(item["id"])
         if item.get("tool") == "spawnAgent":
             for thread in item["receiverThreadIds"]:
-                if thread not in self._spawned:
-                    self._start_child(thread)
+                self._expect_child(thread)
 
     def _end(self, turn: Message) -> None:
         status = self.ended[turn["id"]] = _STATUSES.get(turn["status"], "failed")
@@ -178,6 +179,11 @@ class Stream:
             self.turns.end_work(thread)
         elif method == "serverRequest/resolved":
             self.turns.withdraw(str(params["requestId"]))
+
+    def _expect_child(self, thread: str) -> None:
+        """Our turn can end before a new sub-agent's has started."""
+        if thread not in self._spawned:
+            self._start_child(thread)
 
     def _start_child(self, thread: str) -> None:
         self._spawned.add(thread)

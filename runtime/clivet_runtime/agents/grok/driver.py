@@ -17,8 +17,6 @@ from clivet_runtime.agents.signals import Blocked, MessageRead, SessionOpened, S
 from clivet_runtime.agents.transport import Channel, JsonRpc, Message, Refused
 from clivet_runtime.agents.turns import in_full
 
-# Above some size, which varies with the version, Grok cuts a prompt that is not `verbatim`.
-_VERBATIM_BYTES = 16_000
 _NO_CHOICE = {"outcome": "cancelled"}
 
 
@@ -75,18 +73,13 @@ class GrokDriver(BaseDriver):
     async def deliver(self, message: str, text: str) -> bool:
         stream = self._stream
         if self.turns.running:
-            self._check_receipts()  # What is in the log already must not pass for this message.
-            self._receipts.expect(message, text)
-            await self.channel.request(
-                "_x.ai/interject", {"sessionId": stream.session, "text": text}
-            )
-            self.turns.may_wake |= not self.turns.running and self._receipts.awaited
+            await self._interject(message, text)
             return True
         key = str(uuid.uuid4())
         stream.prompts[key] = message
         self._receipts.expect(None, text)
         self.turns.expect(key)
-        meta = {"promptId": key, "verbatim": len(text.encode()) > _VERBATIM_BYTES}
+        meta = {"promptId": key, "verbatim": len(text.encode()) > protocol.WHOLE_BYTES}
         reply = self.channel.request("session/prompt", protocol.prompt(stream.session, text, meta))
         await self.channel.until(
             lambda: reply.done() or (key in stream.accepted and self.turns.running)
@@ -129,6 +122,18 @@ class GrokDriver(BaseDriver):
         self._check_receipts()
         self._receipts.forget()
         super().give_up()
+
+    async def _interject(self, message: str, text: str) -> None:
+        self._check_receipts()  # What is in the log already must not pass for this message.
+        parts = protocol.interjections(text)
+        for number, part in enumerate(parts, 1):
+            self._receipts.expect(message if number == len(parts) else None, part)
+        session = {"sessionId": self._stream.session}
+        for reply in [
+            self.channel.request("_x.ai/interject", session | {"text": p}) for p in parts
+        ]:
+            await reply
+        self.turns.may_wake |= not self.turns.running and self._receipts.awaited
 
     async def _await_mcp(self) -> None:
         """Grok would start the turn without a server that is still loading (slow-mcp-missed)."""
