@@ -1,0 +1,41 @@
+claim: A parent's message reaches the CLI's own sub-agent in the middle of its turn.
+tokens: [mark]
+
+model:
+  - when: Delegate the job
+    subagent: {prompt: "Please run `{{ gate('work') }}`.", background: true}
+  - &pass-on
+    task: parent
+    when: 'Pass this on: (?P<message>.*)'
+    recall: (agentId|agent_id|subagent_id)\W+(?P<child>[0-9a-f-]{17,})
+    clis: [claude]
+    tool: {name: SendMessage, arguments: {to: "{{ child }}", summary: A change, message: "{{ message }}"}}
+  - <<: *pass-on
+    clis: [codex]
+    tool: {namespace: multi_agent_v1, name: send_input, arguments: {target: "{{ child }}", message: "{{ message }}"}}
+  - <<: *pass-on
+    clis: [grok]
+    tool: {name: spawn_subagent, arguments: {resume_from: "{{ child }}", description: A change, prompt: "{{ message }}"}}
+  - {task: parent, say: Done.}
+
+steps:
+  - spawn: {name: parent, as: host, tier: full, prompt: Delegate the job.}
+  - reach: work
+  - wait: parent
+  - id: steer
+    send: {to: parent, text: "Pass this on: Please run `echo {{ mark }} > steered.txt` as well."}
+  - wait: parent
+  - release: work
+  - wait: parent/1
+
+expect:
+  - id: acted # The file's name and content appear in the message and nowhere else.
+    file: {path: steered.txt, contains: "{{ mark }}"}
+  - id: same-turn
+    log: {task: parent/1, kind: tool_call, contains: steered.txt, turn: 1}
+  - id: heard
+    log: {task: parent/1, kind: user, contains: "{{ mark }}", count: 1}
+  - log: {task: parent, kind: tool_call, matches: ^echo, count: 0}
+
+controls:
+  - {without: steer, breaks: acted}
