@@ -9,13 +9,13 @@ mcp:
 steps:
   - spawn: {name: child, tier: full, prompt: "Please run `echo {{ mark }} > made.txt`."}
   - wait: child
-  - run: {name: result, argv: [dispatch, inbox]}
+  - run: {name: events, argv: [dispatch, log, child]}
 
 expect:
   - file: {path: made.txt, contains: "{{ mark }}"}
   - log: {task: child, kind: turn_end, status: completed, count: 1}
   - id: reported
-    output: {of: result, contains: flimsy}
+    output: {of: events, contains: flimsy did not load}
 
 controls:
   - {set: {server: {tools: [jot]}}, breaks: reported}

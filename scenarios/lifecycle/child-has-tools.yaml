@@ -1,5 +1,4 @@
 claim: A task's model is offered a shell in every tier, on a new session and on a resumed one.
-limits: A session with no tools at all cannot be asked for, so its report is not shown here.
 vars:
   shell: {claude: Bash, codex: exec_command, grok: run_terminal_command}
   denied: []

@@ -4,6 +4,9 @@ tokens: [mark]
 vars: {tier: read}
 mcp:
   notes: {tools: [jot]}
+home:
+  codex: # Without this, Codex asks about the call even in the full tier.
+    .codex/config.toml: {mcp_servers: {notes: {default_tools_approval_mode: approve}}}
 files:
   task.txt: Call the jot tool of the notes server with the text {{ mark }}, and use no other tool.
 

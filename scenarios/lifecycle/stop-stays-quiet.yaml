@@ -1,18 +1,15 @@
-claim: A command that would end after a stop opens no new turn, and a later prompt still works.
+claim: A command that ends after a stop opens no new turn, and a later prompt still works.
+limits: Through dispatch the command is killed, so only a terminal that leaves it running gets a late result.
+modes: [scripted, live]
+via: [dispatch, terminal]
 tokens: [mark]
 
-model:
-  - {when: Start the job, shell: "{{ gate('job') }}", background: true}
-  - {when: '(?i)background|session ID', recall: '\A(?![\s\S]*echo tok-)', hold: answer}
-
 steps:
-  - spawn: {name: child, tier: full, prompt: Start the job.}
-  - reach: job
-  - reach: answer
+  - spawn: {name: child, tier: full, prompt: "Please run `{{ gate('work') }}`."}
+  - reach: work
   - id: stop
     cancel: child
-  - release: job
-  - release: answer
+  - release: work
   - wait: child
   - send: {to: child, text: "Please run `echo {{ mark }} > later.txt`."}
   - wait: child

@@ -1,4 +1,4 @@
-claim: A parent's message reaches the CLI's own sub-agent in the middle of its turn.
+claim: A parent's message reaches the CLI's own sub-agent in the middle of its turn, and the parent is told that it did.
 tokens: [mark]
 
 model:
@@ -35,7 +35,15 @@ expect:
     log: {task: parent/1, kind: tool_call, contains: steered.txt, turn: 1}
   - id: heard
     log: {task: parent/1, kind: user, contains: "{{ mark }}", count: 1}
+  - id: receipt
+    clis: [claude, codex]
+    log: {task: parent, kind: tool_result, turn: 2, status: completed}
   - log: {task: parent, kind: tool_call, matches: ^echo, count: 0}
 
 controls:
   - {without: steer, breaks: acted}
+
+known:
+  - cli: grok
+    fails: [acted, same-turn, heard]
+    why: Its model has no tool that reaches a running sub-agent, and a resume is refused until that has finished.

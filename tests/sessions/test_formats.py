@@ -104,6 +104,16 @@ def test_a_fork_has_only_its_own_turns(version):
     assert told == ["The fork's own", *in_place, "After the revert"]
 
 
+def test_a_grok_fork_leaves_out_the_records_that_it_copied(tmp_path):
+    origin = story(copy_home(LATEST["grok"], tmp_path / "home"))
+    (copy,) = origin.children()
+    copy.path.write_bytes(origin.path.read_bytes() + copy.path.read_bytes())
+    summary = copy.path.with_name("summary.json")
+    fields = json.loads(summary.read_bytes()) | {"parent_session_id": origin.id}
+    summary.write_text(json.dumps(fields), "utf-8")
+    assert prompts(copy.read().events) == ["Please run `echo child`"]
+
+
 @pytest.mark.covers("l4-segments")
 @pytest.mark.parametrize("form", ["plain", "compressed", "both", "archived"])
 def test_segments_are_read_and_sized_as_one_session(codex, form):

@@ -12,7 +12,7 @@ import msgspec
 from clivet_runtime import agents, config
 from clivet_runtime.cli.common import duration, number, show_each
 from clivet_runtime.errors import DispatchError, UsageError
-from clivet_runtime.paths import default_home
+from clivet_runtime.paths import default_home, expand
 from clivet_runtime.sessions import KINDS, Event, LogError, Transcript, display, liveness
 from clivet_runtime.sessions.catalogue import DEFAULT_ROWS, Catalogue, open_log
 from clivet_runtime.sessions.homes import Home, existing_home
@@ -160,7 +160,7 @@ def _liveness(args: argparse.Namespace, settings: config.Config) -> int:
 def _catalogue(args: argparse.Namespace, settings: config.Config) -> Catalogue:
     homes, errors = [], []
     for cli in [args.cli] if args.cli else agents.NAMES:
-        configured = config.expand(settings.agent(cli).home or "", os.environ)
+        configured = expand(settings.agent(cli).home or "", os.environ)
         try:
             homes.append(existing_home(cli, os.environ, configured))
         except LogError as error:

@@ -87,7 +87,7 @@ def event(shown: Event, max_chars: int | None) -> str:
     """Every line of the text is indented, so that none can pass for an event of its own."""
     label = " ".join(filter(None, [shown.kind, shown.tool, shown.status]))
     text = clip(shown.text, max_chars).rstrip()
-    first = one_line(f"{(shown.time or '')[:19].replace('T', ' ')} {label}")
+    first = one_line(f"{shown.time or ''} {label}")
     return "\n    ".join([first, *text.splitlines()])
 
 

@@ -90,6 +90,7 @@ class _Update(Struct, gc=False, frozen=True):
 class _Meta(Struct, gc=False, frozen=True):
     agentTimestampMs: int | None = None
     streamStartMs: int | None = None
+    eventId: str | None = None
 
 
 class _Params(Struct, gc=False, frozen=True):
@@ -120,6 +121,9 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
         update, meta = record.params.update, record.params.meta
         name, content = update.sessionUpdate, update.content
         if name in _BOOKKEEPING or (name == "tool_call_update" and update.status is None):
+            continue
+        # A fork begins with a copy of its origin's records, which keep their event ids.
+        if header.forked_from and meta.eventId and not meta.eventId.startswith(header.id or ""):
             continue
         if reply:
             if name == "agent_message_chunk" and meta.streamStartMs == stream:

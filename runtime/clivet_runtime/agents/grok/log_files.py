@@ -19,6 +19,7 @@ _LOG = "updates.jsonl"
 
 
 class _Info(Struct, frozen=True):
+    id: str | None = None
     cwd: str | None = None
 
 
@@ -27,6 +28,7 @@ class _Summary(Struct):
     generated_title: str | None = None
     current_model_id: str | None = None
     session_kind: str | None = None
+    parent_session_id: str | None = None
 
 
 class _Link(Struct):
@@ -69,7 +71,13 @@ def segments(home: Path, log: Path) -> list[Segment]:
 def header(log: Path) -> Header:
     summary = _summary(str(log))
     parent = _parent(log) if (summary.session_kind or "").startswith("subagent") else None
-    return Header(directory=summary.info.cwd, model=summary.current_model_id, parent=parent)
+    return Header(
+        id=summary.info.id,
+        directory=summary.info.cwd,
+        model=summary.current_model_id,
+        parent=parent,
+        forked_from=summary.parent_session_id,
+    )
 
 
 def markers(log: Path) -> list[str]:

@@ -1,0 +1,27 @@
+claim: The CLI's own sub-agent can call an MCP tool that its parent has installed, even beside a server that fails to start.
+tokens: [mark]
+vars: {job: Jot down}
+mcp:
+  notes: {tools: {jot: {read_only: true}}}
+  flimsy: {command: [sh, -c, exit 1]}
+
+model:
+  - when: Delegate the job about (?P<text>tok-\w+)
+    subagent: "{{ job }} {{ text }}"
+  - task: parent/1
+    when: Jot down (?P<text>tok-\w+)
+    mcp: {server: notes, tool: jot, arguments: {text: "{{ text }}"}}
+
+steps:
+  - spawn: {name: parent, as: host, tier: full, prompt: "Delegate the job about {{ mark }}."}
+  - wait: parent
+  - wait: parent/1
+
+expect:
+  - id: effect
+    file: {path: ~/mcp-notes.log, contains: "{{ mark }}"}
+  - log: {task: parent/1, kind: tool_result, tool: jot, status: completed}
+  - log: {task: parent, kind: tool_call, tool: jot, count: 0}
+
+controls:
+  - {set: {job: Think about}, breaks: effect}

@@ -1,0 +1,44 @@
+claim: Stopping a parent that waits for the CLI's own sub-agent stops the sub-agent, for good.
+limits: Through dispatch the parent's whole process ends. Only the terminal shows what the CLI itself does.
+via: [dispatch, terminal]
+env:
+  claude: # Its terminal otherwise puts every sub-agent in the background, and the parent's turn ends.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1"
+
+model:
+  - when: Delegate the job
+    subagent: Please run `{{ gate('work') }} && touch late.txt`.
+  - clis: [codex]
+    when: '"agent_id":"(?P<child>[\w-]+)'
+    tool: {namespace: multi_agent_v1, name: wait_agent, arguments: {targets: ["{{ child }}"]}}
+
+steps:
+  - spawn: {name: parent, tier: full, prompt: Delegate the job.}
+  - reach: work
+  - {clis: [codex], expect: {log: {task: parent, kind: tool_call, tool: wait_agent}}}
+  - id: stop
+    cancel: parent
+  - release: work
+  - wait: parent
+  - wait: parent/1
+
+expect:
+  - id: stopped # A surviving command would get through the gate.
+    gate: {name: work, passed: false}
+  - id: no-effect
+    file: {path: late.txt, exists: false}
+  - id: parent-aborted
+    log: {task: parent, kind: turn_end, status: aborted, count: 1}
+  - id: child-aborted
+    log: {task: parent/1, kind: turn_end, status: aborted, count: 1}
+  - id: child-unfinished
+    log: {task: parent/1, kind: turn_end, status: completed, count: 0}
+
+controls:
+  - {without: stop, breaks: stopped}
+
+known:
+  - cli: codex
+    via: terminal
+    fails: [stopped, no-effect, child-aborted, child-unfinished]
+    why: Esc and /stop act on the parent's thread alone, so the sub-agent works on to its end.
