@@ -1,3 +1,5 @@
+import contextlib
+import ctypes
 import os
 import subprocess
 import sys
@@ -17,18 +19,25 @@ ENV = base_environment(Path(os.devnull))
 TRACEABLE = ["plain", "session+stubborn", "blank"]
 WAYS = TRACEABLE if sys.platform == "darwin" else [*TRACEABLE, "session+blank+stubborn"]
 
+ON_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
-windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
 
 def python(code, *arguments):
     return [sys.executable, "-c", code, *map(str, arguments)]
 
 
+@contextlib.contextmanager
 def popen(argv, **options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen(argv, **{"env": ENV, **pipes, **options})
+    with subprocess.Popen(argv, **{"env": ENV, **pipes, **options}) as process:
+        try:
+            yield process
+        except BaseException:
+            process.kill()
+            raise
 
 
 def processes_in(line):

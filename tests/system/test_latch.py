@@ -24,6 +24,7 @@ def test_a_command_waits_until_the_latch_opens(latch, arrived):
     with popen(shlex.split(latch.command)) as command:
         assert arrived.wait(PATIENCE)
         assert latch.waiting
+        assert not latch.abandoned(0.05)
         assert latch.open(PATIENCE)
         assert command.stdout.read().strip() == b"open"
     assert (command.returncode, latch.waiting) == (0, False)

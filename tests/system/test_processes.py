@@ -190,6 +190,24 @@ def test_a_program_starts_clean():
 
 
 @posix_only
+def test_the_owner_is_not_held_to_a_low_limit_of_open_files_but_the_program_is():
+    crowd = """
+import asyncio, os, resource
+from clivet_runtime.system import processes
+
+async def main():
+    argv = ["sh", "-c", "ulimit -n; cat"]
+    trees = [await processes.start(argv, ".", os.environ) for _ in range(9)]
+    print(*{int(await tree.stdout.readline()) for tree in trees})
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (24, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+asyncio.run(main())
+"""
+    with popen(python(crowd)) as owner:
+        assert owner.stdout.read() == b"24\n"
+
+
+@posix_only
 def test_a_stop_that_fails_says_so(monkeypatch):
     monkeypatch.setattr(trees, "KILL_SECS", 0.05)
 

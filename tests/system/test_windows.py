@@ -8,14 +8,12 @@ from pathlib import Path
 import pytest
 
 from clivet_runtime.system import ipc, paths
-from tests.system.helpers import ENV, living, popen, processes_in, python, survivors
+from tests.system.helpers import ENV, ON_WINE, living, popen, processes_in, python, survivors
 from tests.system.test_detach import STARTER, STAY
 from tests.system.test_ipc import CLIENT, SERVER, serving
 
 if sys.platform != "win32":
     pytest.skip("needs Windows", allow_module_level=True)
-
-import ctypes
 
 import win32api
 import win32event
@@ -25,9 +23,6 @@ import win32security
 
 from clivet_runtime.system.windows import listener, tokens
 
-not_on_wine = pytest.mark.skipif(
-    hasattr(ctypes.WinDLL("ntdll"), "wine_get_version"), reason="Wine cannot restrict a token"
-)
 OURS = tokens.token_of(os.getpid())
 WRITE_RESTRICTED = 0x8
 ADD_INSTANCE = """
@@ -130,7 +125,7 @@ def test_a_server_judges_a_client_by_its_token(tmp_path, monkeypatch, change, se
             assert client.stdout.read().split()[2:] == seen
 
 
-@not_on_wine
+@pytest.mark.skipif(ON_WINE, reason="Wine cannot restrict a token")
 def test_a_restricted_process_connects_but_cannot_serve(tmp_path):
     with serving(tmp_path):
         assert run_restricted(CLIENT, tmp_path, tmp_path / "out")[2] == "True"

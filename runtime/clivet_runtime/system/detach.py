@@ -4,9 +4,7 @@ import os
 import sys
 
 if sys.platform == "win32":
-    import contextlib
-
-    from clivet_runtime.system.windows.detach import READY, start_and_listen
+    from clivet_runtime.system.windows.detach import start_and_listen
 else:
     from clivet_runtime.system.posix.detach import start_and_listen
 
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def start(argv: "Sequence[str]", env: "Mapping[str, str]", timeout: float) -> str:
-    """Start `argv` outside our session, job and process tree, in the root directory.
+    """Start `argv` outside our session, job and process tree, in a neutral directory.
 
     Returns as soon as it calls `ready` or exits, with all that it printed until then: nothing,
     if all went well. Raises TimeoutError if it does neither in time.
@@ -28,9 +26,6 @@ def ready(log: str | os.PathLike[str] = os.devnull) -> None:
     """In the started process: let `start` return, and append further output to `log`."""
     sys.stdout.flush()
     sys.stderr.flush()
-    if sys.platform == "win32":
-        with contextlib.suppress(OSError):  # whoever started us may have given up
-            os.write(1, READY)
     with open(log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

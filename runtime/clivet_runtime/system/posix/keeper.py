@@ -3,7 +3,7 @@
 On Linux it is a subreaper, so whatever is orphaned below it becomes its child. Its owner holds
 the other end of a socket, which closes however the owner dies.
 
-    owner to keeper    marshal((argv, cwd, env, grace)), then a line with a grace, to stop
+    owner to keeper    marshal((argv, cwd, env, grace, open files)); to stop, a line with a grace
     keeper to owner    "started PID" or "failed ERRNO cwd|program", then "exited CODE"
 
 Every task waits for this script to start, so it runs without `site` and imports only modules
@@ -152,7 +152,12 @@ def main(control: int) -> None:
     adopt_orphans()
     keeper = Keeper(control)
     with open(control, "rb", closefd=False) as orders:
-        argv, cwd, env, grace = marshal.load(orders)
+        argv, cwd, env, grace, open_files = marshal.load(orders)
+    if open_files:  # The owner raised its own limit, which a program that uses select cannot bear.
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, hard))
     if keeper.start(argv, cwd, env):
         keeper.end(env[b"DISPATCH_TREE"], keeper.watch(grace))
         keeper.report(f"exited {keeper.code}")

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import functools
 import marshal
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -16,6 +18,7 @@ from clivet_runtime.system.tree import GRACE_SECS, Tree
 
 assert sys.platform != "win32"
 
+_OPEN_FILES = 10240  # OPEN_MAX, above which macOS refuses
 # The keeper needs psutil, and so `site`, only where it cannot be a subreaper.
 _KEEPER = [
     sys.executable,
@@ -131,7 +134,18 @@ def _abort(transport: asyncio.WriteTransport) -> None:
 def _orders(argv: list[str], cwd: str, env: Mapping[str, str]) -> bytes:
     words = [os.fsencode(word) for word in (*command(argv[0], env), *argv[1:])]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
-    return marshal.dumps((words, os.fsencode(cwd), variables, GRACE_SECS))
+    return marshal.dumps((words, os.fsencode(cwd), variables, GRACE_SECS, _allow_more_files()))
+
+
+@functools.cache
+def _allow_more_files() -> int | None:
+    """macOS starts a process with room for 256, and a tree takes four. Returns the old limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
+        return None
+    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    return soft
 
 
 def _kill_marked(mark: str) -> None:

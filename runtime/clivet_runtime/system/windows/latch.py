@@ -9,6 +9,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+import win32event
+
 assert sys.platform == "win32"
 
 _PIPE_REJECT_REMOTE_CLIENTS = 0x8
@@ -39,10 +41,10 @@ class Latch:
         self._pipe = _winapi.CreateNamedPipe(
             name, mode, _PIPE_REJECT_REMOTE_CLIENTS, 1, 64, 64, 0, _winapi.NULL
         )
-        self._closed = False
-        self._arrival = _winapi.ConnectNamedPipe(self._pipe, overlapped=True)
-        self._departure: _winapi.Overlapped | None = None
-        self._doorman = threading.Thread(target=self._admit, args=[on_arrival], daemon=True)
+        self._nobody = threading.Event()
+        self._nobody.set()
+        self._closing = win32event.CreateEvent(None, True, False, None)
+        self._doorman = threading.Thread(target=self._attend, args=[on_arrival], daemon=True)
         self._doorman.start()
 
     @property
@@ -50,10 +52,7 @@ class Latch:
         return not self.abandoned(0)
 
     def abandoned(self, timeout: float) -> bool:
-        if self._departure is None:
-            return True
-        waited = _winapi.WaitForSingleObject(self._departure.event, int(timeout * 1000))
-        return waited != _winapi.WAIT_TIMEOUT
+        return self._nobody.wait(timeout)
 
     def open(self, timeout: float) -> bool:
         if passed := self.waiting:
@@ -66,22 +65,29 @@ class Latch:
         return passed
 
     def close(self) -> None:
-        if self._closed:
-            return
-        self._closed = True
-        self._arrival.cancel()
+        win32event.SetEvent(self._closing)
         self._doorman.join()
-        if self._departure:
-            self._departure.cancel()
-            with contextlib.suppress(BrokenPipeError):
-                self._departure.GetOverlappedResult(True)
-            self._departure = None
-        _winapi.CloseHandle(self._pipe)
+        if self._pipe:
+            _winapi.CloseHandle(self._pipe)
+            self._pipe = _winapi.NULL
 
-    def _admit(self, on_arrival: Callable[[], object]) -> None:
-        _winapi.WaitForSingleObject(self._arrival.event, _winapi.INFINITE)
-        if not self._closed:
+    def _attend(self, on_arrival: Callable[[], object]) -> None:
+        # Windows cancels the pending operations of a thread that ends, so this one sees them out.
+        with contextlib.suppress(BrokenPipeError):  # The command came and went at once.
+            if not self._finish(_winapi.ConnectNamedPipe(self._pipe, overlapped=True)):
+                return
+        self._nobody.clear()
+        on_arrival()
+        with contextlib.suppress(BrokenPipeError):
             # The command never writes, so this read ends only when it has gone.
-            with contextlib.suppress(BrokenPipeError):
-                self._departure, _ = _winapi.ReadFile(self._pipe, 1, overlapped=True)
-            on_arrival()
+            self._finish(_winapi.ReadFile(self._pipe, 1, overlapped=True)[0])
+        self._nobody.set()
+
+    def _finish(self, operation: "_winapi.Overlapped") -> bool:
+        """Wait for the operation, or for `close`. Say whether it was the operation."""
+        events = [operation.event, int(self._closing)]
+        if _winapi.WaitForMultipleObjects(events, False, _winapi.INFINITE) == _winapi.WAIT_OBJECT_0:
+            return True
+        operation.cancel()
+        operation.GetOverlappedResult(True)
+        return False
