@@ -119,6 +119,19 @@ async def test_codex_reports_a_reroute_for_its_turn_alone():
 
 
 @in_a_loop
+async def test_grok_is_not_idle_between_two_wake_ups():
+    peer = await Peer("grok").open()
+    for task in "ab":
+        grok_update(peer, "task_completed", task_snapshot={"task_id": task}, will_wake=True)
+    for task in "ab":
+        assert peer.of(s.Idle) == []
+        peer.notify("_x.ai/queue/changed", sessionId="s", runningPromptId=f"task-completed-{task}")
+        grok_update(peer, "turn_completed", stop_reason="end_turn")
+        await peer.settled()
+    assert peer.of(s.Idle) == [s.Idle()]
+
+
+@in_a_loop
 async def test_a_wake_up_that_never_comes_ends_in_idle(monkeypatch):
     monkeypatch.setattr(base, "WAKE_SECS", 0.01)
     idle = asyncio.Event()

@@ -121,6 +121,7 @@ class GrokDriver(BaseDriver):
     def give_up(self) -> None:
         self._check_receipts()
         self._receipts.forget()
+        self._stream.wakers.clear()
         super().give_up()
 
     async def _interject(self, message: str, text: str) -> None:
@@ -129,10 +130,9 @@ class GrokDriver(BaseDriver):
         for number, part in enumerate(parts, 1):
             self._receipts.expect(message if number == len(parts) else None, part)
         session = {"sessionId": self._stream.session}
-        for reply in [
-            self.channel.request("_x.ai/interject", session | {"text": p}) for p in parts
-        ]:
-            await reply
+        await asyncio.gather(
+            *(self.channel.request("_x.ai/interject", session | {"text": part}) for part in parts)
+        )
         self.turns.may_wake |= not self.turns.running and self._receipts.awaited
 
     async def _await_mcp(self) -> None:

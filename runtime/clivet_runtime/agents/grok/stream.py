@@ -35,6 +35,8 @@ class Stream:
         """Our ids of the prompts that the model has not yet read, by Grok's."""
         self.accepted: set[str] = set()
         self.refusals: dict[str, str] = {}
+        self.wakers: set[str] = set()
+        """Finished background work, each piece of which is to get a turn of its own."""
         self.has_mcp = False
         self.mcp_ready = False
         self._active = active
@@ -62,6 +64,7 @@ class Stream:
         self.accepted |= {key for key in self.prompts if key in waiting or key == running}
         if running and running != self._prompt:
             self._prompt = running
+            self.wakers = {key for key in self.wakers if not running.endswith(key)}
             self.turns.due.discard(running)
             self.turns.start()
 
@@ -126,6 +129,7 @@ class Stream:
 
     def _end(self, update: Message) -> None:
         self._answered()
+        self.turns.may_wake |= bool(self.wakers)
         reason = update["stop_reason"]
         status: TurnStatus = "failed"
         if reason in ("end_turn", "cancelled"):
@@ -133,6 +137,8 @@ class Stream:
         self.turns.end(status, update.get("agent_result") or reason if status == "failed" else None)
 
     def _end_work(self, key: str, update: Message) -> None:
-        started = (self._prompt or "").endswith(key)
-        self.turns.may_wake |= bool(update.get("will_wake")) and not started
+        # The turn that it wakes is named after it, and may have been announced already.
+        if update.get("will_wake") and not (self._prompt or "").endswith(key):
+            self.wakers.add(key)
+            self.turns.may_wake = True
         self.turns.end_work(key)
