@@ -109,6 +109,24 @@ def test_a_program_gets_its_grace_to_clean_up():
     asyncio.run(main())
 
 
+@posix_only
+def test_a_lingering_program_is_killed_while_its_child_cleans_up():
+    tidy = "trap '' TERM; echo ready; read -r _ <&3; echo tidied"
+
+    async def main():
+        argv = ["sh", "-c", 'exec 3<&0; sh -c "$0" & trap "" TERM; echo ready; wait', tidy]
+        tree = await processes.start(argv, ".", ENV)
+        assert [await tree.stdout.readline() for _ in range(2)] == [b"ready\n"] * 2
+        program = psutil.Process(tree.pid)
+        stopping = asyncio.create_task(tree.stop(600, program_grace=0.01))
+        assert await asyncio.to_thread(survivors, [program]) == []
+        tree.stdin.write(b"\n")
+        assert await stopping == -signal.SIGKILL
+        assert await tree.stdout.read() == b"tidied\n"
+
+    asyncio.run(main())
+
+
 def test_nothing_survives_the_death_of_the_owner(tmp_path):
     with popen(python(OWNER, tmp_path, *ESCAPE, *WAYS)) as started:
         owner, *members = processes_in(started.stdout.readline())

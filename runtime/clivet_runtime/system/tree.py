@@ -26,10 +26,13 @@ class Tree(ABC):
         """Wait until the whole tree is gone. Its remaining output can still be read."""
         return await asyncio.shield(self._ended)
 
-    async def stop(self, grace: float = GRACE_SECS) -> int:
-        """Ask every process to end, kill what is left after `grace` seconds, and wait."""
+    async def stop(self, grace: float = GRACE_SECS, program_grace: float | None = None) -> int:
+        """Ask every process to end, kill what is left after `grace` seconds, and wait.
+
+        The program itself can be given less. On Windows the rest then go with it.
+        """
         if not self._ended.done():
-            self._terminate(grace)
+            self._terminate(grace, grace if program_grace is None else min(grace, program_grace))
         try:
             return await asyncio.wait_for(self.wait(), grace + KILL_SECS)
         except TimeoutError:
@@ -39,4 +42,4 @@ class Tree(ABC):
             ) from None
 
     @abstractmethod
-    def _terminate(self, grace: float) -> None: ...
+    def _terminate(self, grace: float, program_grace: float) -> None: ...

@@ -3,7 +3,7 @@
 On Linux it is a subreaper, so whatever is orphaned below it becomes its child. Its owner holds
 the other end of a socket, which closes however the owner dies.
 
-    owner to keeper    marshal((argv, cwd, env, grace, open files)); to stop, a line with a grace
+    owner to keeper    marshal((argv, cwd, env, grace, open files)); to stop, "GRACE PROGRAM_GRACE"
     keeper to owner    "started PID" or "failed ERRNO cwd|program", then "exited CODE"
 
 Every task waits for this script to start, so it runs without `site` and imports only modules
@@ -111,28 +111,31 @@ class Keeper:
             return False
         return True
 
-    def watch(self, grace: float) -> float:
-        """Wait for a reason to end the tree, and return the grace that it gets."""
+    def watch(self, grace: float) -> list[float]:
+        """Wait for a reason to end the tree. Returns the grace for all, and for the program."""
         self.events.register(self.control, select.POLLIN)
         try:
             while self.reap() and self.code is None:
                 if self.control in dict(self.events.poll()):
-                    return float(posix.read(self.control, 64).partition(b"\n")[0] or grace)
+                    if asked := posix.read(self.control, 256).split()[:2]:
+                        return [float(seconds) for seconds in asked]
+                    break
                 if set(posix.read(self.signals, 512)) & set(_STOP_SIGNALS):
                     break
         except ConnectionError:
             pass
         finally:
             self.events.unregister(self.control)
-        return grace
+        return [grace, grace]
 
-    def end(self, mark: bytes, grace: float) -> None:
-        deadline = time.monotonic() + grace
+    def end(self, mark: bytes, grace: float, program_grace: float) -> None:
+        started = time.monotonic()
         asked: set[int] = set()
         pause = 0.01
         while self.reap() or (sys.platform != "linux" and members(mark)):
-            late = time.monotonic() >= deadline
+            spent = time.monotonic() - started
             for pid in members(mark):
+                late = spent >= (program_grace if pid == self.program else grace)
                 if late or pid not in asked:
                     asked.add(pid)
                     try:
@@ -140,7 +143,7 @@ class Keeper:
                     except (ProcessLookupError, PermissionError):
                         continue
             # Nothing signals a fork, or the end of a process that is not our own child.
-            wait = pause if late else min(pause, max(deadline - time.monotonic(), 0))
+            wait = min([pause, *(due - spent for due in (grace, program_grace) if due > spent)])
             if self.events.poll(wait * 1000):
                 posix.read(self.signals, 512)
             else:
@@ -159,7 +162,7 @@ def main(control: int) -> None:
         _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, hard))
     if keeper.start(argv, cwd, env):
-        keeper.end(env[b"DISPATCH_TREE"], keeper.watch(grace))
+        keeper.end(env[b"DISPATCH_TREE"], *keeper.watch(grace))
         keeper.report(f"exited {keeper.code}")
     posix._exit(0)
 

@@ -101,7 +101,7 @@ class KeptTree(Tree):
     def _dismiss(self, keeper: subprocess.Popen[bytes]) -> None:
         """Collect the keeper. It blocks only if our task was cancelled with the tree alive."""
         with contextlib.suppress(OSError):
-            self._socket.send(b"0\n")
+            self._socket.send(b"0 0\n")
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -121,9 +121,9 @@ class KeptTree(Tree):
             await asyncio.wait([output.closed for output in self._outputs], timeout=GRACE_SECS)
         return int(report.split()[1]) if report else -signal.SIGKILL
 
-    def _terminate(self, grace: float) -> None:
+    def _terminate(self, grace: float, program_grace: float) -> None:
         with contextlib.suppress(OSError):
-            self._socket.send(f"{grace}\n".encode("ascii"))
+            self._socket.send(f"{grace} {program_grace}\n".encode("ascii"))
 
 
 def _abort(transport: asyncio.WriteTransport) -> None:

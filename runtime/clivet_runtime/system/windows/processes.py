@@ -67,10 +67,10 @@ class JobTree(Tree):
             win32job.QueryInformationJobObject(self._job, win32job.JobObjectBasicProcessIdList)
         )
 
-    def _terminate(self, grace: float) -> None:
+    def _terminate(self, grace: float, program_grace: float) -> None:
         # Windows has no SIGTERM. The end of its input is the only polite way to ask.
         self.stdin.close()
-        timer = asyncio.get_running_loop().call_later(grace, self._streams.exited.set)
+        timer = asyncio.get_running_loop().call_later(program_grace, self._streams.exited.set)
         self._ended.add_done_callback(lambda _: timer.cancel())
 
 
