@@ -121,7 +121,9 @@ class Connection:
             how = f"used up the {self.deadline.seconds:g} s"
         last = ", ".join(map(self.kind_of, self.messages[-5:])) or "none"
         stderr = self._stderr.decode("utf-8", "replace").strip() or "empty"
-        return CliError(f"{self._name} {how} before {what}; last messages: {last}; stderr: {stderr}")
+        return CliError(
+            f"{self._name} {how} before {what}; last messages: {last}; stderr: {stderr}"
+        )
 
     def _in_loop(self, action: Callable[[], T]) -> T:
         async def act() -> T:

@@ -44,7 +44,8 @@ class CodexRaw(Raw):
     def submit(self, method: str, text: str, **params: Any) -> tuple[str, Reply]:
         """Send text by `turn/start`, `turn/steer` or `thread/queue/add`: its id and the reply."""
         message = new_id()
-        return message, self.call(method, **protocol.user_input(self.session, message, text) | params)
+        request = protocol.user_input(self.session, message, text) | params
+        return message, self.call(method, **request)
 
     def prompt(self, text: str, **params: Any) -> str:
         message, reply = self.submit("turn/start", text, **params)
