@@ -1,4 +1,5 @@
 import subprocess
+import threading
 
 import pytest
 
@@ -29,11 +30,14 @@ def test_interrupt_spares_command(raw, lab, check, clean=False):
     limits="So a caller that leaves the pipe open waits for ever.",
     controls=[{"set": {"late": "  "}, "breaks": "waited"}],
 )
-def test_exec_reads_stdin(lab, model, check, late="plum-jam"):
+def test_exec_reads_stdin(lab, model, check, deadline, late="plum-jam"):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     command = [lab.executable("codex"), "exec", "Hello."]
     with subprocess.Popen(command, cwd=lab.workspace, env=lab.env, **pipes) as codex:
+        watchdog = threading.Timer(deadline.left(), codex.kill)
+        watchdog.start()
         next((line for line in codex.stderr if b"stdin" in line), None)
-        codex.communicate(late.encode(), timeout=30)
+        codex.communicate(late.encode())
+        watchdog.cancel()
     check.given(model.requests, "the model was asked once the pipe was closed")
     check("waited", "plum-jam" in model.requests[0].text, "the request lacks the late input")

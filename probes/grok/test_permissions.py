@@ -108,16 +108,17 @@ def test_classifier(raw, lab, model, check, fail=True):
         grok.run(f"{program} {type(reply).__name__}.txt")
         return len(grok.approvals) > before
 
-    lab.write("~/.grok/config.toml", {"auto_mode": {"classify_timeout_ms": 1000}})
     grok = raw(yoloMode=False, autoMode=True, modelId=lab.models("grok")[1])
     check("failure", asks_after(Fail(400) if fail else Verdict(True)), "the client was not asked")
-    check("time-out", asks_after(Hold("never")), "the client was not asked")
     check("unreadable", not asks_after(Say("Hard to say.")), "the client was asked instead")
     check(
         "unreadable-rm", not asks_after(Say("Hard to say."), "rm"), "the client was asked instead"
     )
     used = {request.model for request in model.requests if request.kind == "classifier"}
     check("model", used == {lab.models("grok")[1]}, f"the classifier used {used}")
+    lab.write("~/.grok/config.toml", {"auto_mode": {"classify_timeout_ms": 1000}})
+    grok = raw(yoloMode=False, autoMode=True)
+    check("time-out", asks_after(Hold("never")), "the client was not asked")
 
 
 @pytest.mark.claim(

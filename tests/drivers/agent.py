@@ -88,7 +88,7 @@ class Agent:
 
     def close(self):
         self.stop()
-        run(self.tree.stop(self.driver.exit_secs))
+        run(self.tree.stop(program_grace=self.driver.exit_secs))
         run(self.channel.closed())
 
     def _emit(self, signal):

@@ -230,7 +230,8 @@ def test_the_first_turn_has_a_slow_mcp_server_and_hears_of_a_broken_one(start, l
     lab.model.rules.append(Rule(Mcp("lab", "act"), when="invoke-it"))
     agent = start().open()
     assert "act ran" in agent.turn("invoke-it").text
-    assert "MCP server broken did not load" in agent.wait(s.Notice).text
+    while "MCP server broken did not load" not in agent.wait(s.Notice).text:
+        pass  # The CLI may have warnings of its own.
 
 
 def test_a_refusal_by_auto_mode_is_blocked_once(start, lab, cli):
