@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import sys
 
@@ -75,7 +76,7 @@ def _decode(data: bytes, source: str) -> str:
     if b"\0" in data:
         raise UsageError(f"{source} is binary or UTF-16; save it as UTF-8")
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise UsageError(f"{source} has a bad byte at {error.start}; save it as UTF-8") from None
 
