@@ -143,6 +143,18 @@ def test_a_line_past_the_limit_is_skipped_in_bounded_memory(session, monkeypatch
     assert peak < 10 << 20
 
 
+def test_a_line_that_is_finished_during_a_read_is_not_taken_for_two(session):
+    data, whole = session.path.read_bytes(), session.read().events
+    cut = data.index(whole[-1].record) + 20
+    session.path.write_bytes(data[:cut])
+    damage = Damage()
+    reading = files.lines_of([files.Segment(session.path)], damage)
+    assert next(line for line in reading if not line.endswith(b"\n")) == data[cut - 20 : cut]
+    with session.path.open("ab") as log:
+        log.write(data[cut:])
+    assert list(reading) == []
+
+
 def test_content_with_no_recognised_turn_is_an_error(session):
     session.path.write_bytes(b'{"type":"prompt_v2","text":"hello"}\n')
     assert session.read().turns == 0

@@ -10,10 +10,10 @@ from clivet import builds
 from clivet.model import Rule, Say
 from clivet.probe import Starter
 from clivet.scenario.route import Deadline
-from clivet_runtime import sessions
+from clivet_runtime import config, sessions
 from clivet_runtime.paths import default_home
-from clivet_runtime.sessions.liveness import Signs, judge
-from clivet_runtime.sessions.nudge import TEXT
+from clivet_runtime.sessions.liveness import Signs, Verdict, judge
+from clivet_runtime.sessions.nudge import TEXT, nudge
 from tests.sessions import goals
 from tests.sessions.homes import cut_after, fork, prompts, story
 from tests.sessions.record import NAME
@@ -146,6 +146,18 @@ def test_a_halted_goal_is_never_nudged(user, stalled, calls, status):
 
 
 @posix
+def test_a_task_cannot_nudge_and_a_sub_agent_is_not_nudged(user, stalled, calls, monkeypatch):
+    user.configure("[sessions]\nallow_nudge = true")
+    child = story(user.homes[stalled.cli]).children()[0]
+    cut_after(child, "tool_call", "echo child")
+    age(child)
+    assert "only from its parent" in user("liveness", child.id, "--nudge").out
+    monkeypatch.setenv("DISPATCH_TASK_ID", "t-1")
+    assert "a task may not nudge" in user("liveness", stalled.id, "--nudge").err
+    assert calls() == []
+
+
+@posix
 @pytest.mark.covers("a1-missing")
 def test_a_missing_executable_affects_only_nudging(user, stalled):
     user.configure("[sessions]\nallow_nudge = true")
@@ -156,27 +168,45 @@ def test_a_missing_executable_affects_only_nudging(user, stalled):
 
 
 @posix
+def test_an_open_session_is_nudged_only_where_the_cli_has_a_queue(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    lab.write(f"{default_home(lab.env)}/config.toml", "[sessions]\nallow_nudge = true")
+    with closing(Starter(builds.fetch(each_cli), lab, Deadline(120))) as raw:
+        cli = raw()
+        cli.hold()
+        session = logged_call(cli)
+        verdict = Verdict("", "stalled", "", session, Signs(True, 600, session.holders()))
+        outcome = nudge(verdict, 600, config.load(default_home(lab.env)), lab.env)
+        if each_cli == "codex":
+            assert outcome == "nudged"
+            assert TEXT in str(cli.call("thread/queue/list", threadId=cli.session))
+        else:
+            assert "takes no message from outside" in outcome
+
+
+def logged_call(cli):
+    def look():
+        found = sessions.find(cli.cli, cli.session, cli.lab.env)
+        return found if found and found.tail(kinds=["tool_call"]).events else None
+
+    return cli.deadline.until(look, "the call in the log")
+
+
+@posix
 @pytest.mark.covers("a5-verdicts")
 def test_a_real_session_works_stalls_dies_and_is_nudged_back(make_lab, each_cli):
     lab = make_lab(each_cli)
     lab.write(f"{default_home(lab.env)}/config.toml", "[sessions]\nallow_nudge = true")
-    raw = Starter(builds.fetch(each_cli), lab, Deadline(120))
 
     def liveness(*more):
         return lab.run("dispatch", "sessions", "liveness", cli.session, "--json", *more).stdout
 
-    def logged():
-        found = sessions.find(each_cli, cli.session, lab.env)
-        return found if found and found.tail(kinds=["tool_call"]).events else None
-
-    try:
+    with closing(Starter(builds.fetch(each_cli), lab, Deadline(120))) as raw:
         cli = raw()
         cli.hold()
-        session = cli.deadline.until(logged, "the call in the log")
+        session = logged_call(cli)
         assert json.loads(liveness())["state"] == "working"
         assert len(session.holders()) == 1
-    finally:
-        raw.close()
     cut_after(session, "tool_call", "head")
     assert "no process holds" in json.loads(liveness())["reason"]
     age(session)

@@ -12,6 +12,7 @@ import msgspec
 from clivet_runtime import agents, config
 from clivet_runtime.cli.common import duration, number, show_each
 from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.identity import TASK_VARIABLE
 from clivet_runtime.paths import default_home, expand
 from clivet_runtime.sessions import KINDS, Event, LogError, Transcript, display, liveness
 from clivet_runtime.sessions.catalogue import DEFAULT_ROWS, Catalogue, open_log
@@ -134,6 +135,8 @@ def _goals(args: argparse.Namespace, settings: config.Config) -> int:
 
 def _liveness(args: argparse.Namespace, settings: config.Config) -> int:
     """Say which sessions are working, stalled or idle."""
+    if args.nudge and os.environ.get(TASK_VARIABLE):
+        raise DispatchError("a task may not nudge other sessions")
     if args.nudge and not settings.sessions.allow_nudge:
         path = Path(default_home(os.environ), "config.toml")
         raise DispatchError(f"nudging is off; set allow_nudge = true under [sessions] in {path}")
@@ -165,7 +168,9 @@ def _catalogue(args: argparse.Namespace, settings: config.Config) -> Catalogue:
             homes.append(existing_home(cli, os.environ, configured))
         except LogError as error:
             errors.append(str(error))
-    homes += [home for home in _sandboxed_homes() if args.cli in (None, home.cli)]
+    # A task wrote those homes, so no CLI may be started on one, as a nudge would.
+    if args.action in ("list", "read"):
+        homes += [home for home in _sandboxed_homes() if args.cli in (None, home.cli)]
     if not homes:
         raise LogError("\n".join(errors))
     return Catalogue(homes)

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from clivet_runtime.sessions.events import Damage
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole, is_piece
 
 COMPRESSED = ".zst"
+_NEWLINE = ord("\n")
 _BUFFER_BYTES = 64 << 10
 _SMALL_FILE_BYTES = 1 << 20
 _NEAR_END_BYTES = (32 << 10, 1 << 20)
@@ -39,7 +40,11 @@ def lines_of(segments: list[Segment], damage: Damage) -> Iterator[bytes]:
         try:
             with _open_at(path, start) as file:
                 lines = iter(partial(file.readline, MAX_RECORD_BYTES), b"")
-                yield from lines if end is None else _first_bytes(lines, end - start)
+                for line in lines if end is None else _first_bytes(lines, end - start):
+                    yield line
+                    # Reading on could give the rest of this line as if it were another.
+                    if line[-1] != _NEWLINE and not is_piece(line) and end is None:
+                        break
         except (OSError, EOFError):
             damage.missing += 1
 

@@ -34,6 +34,8 @@ def nudge(
     # Its process may be out of sight, in a container, and a second writer would fork the log.
     if signs.quiet_seconds < idle_seconds:
         return "not nudged: its log changed within the idle limit"
+    if session.head().header.parent:
+        return "not nudged: a sub-agent takes messages only from its parent"
     store = store_of(session.cli)
     arguments = store.nudge_arguments(session.id, TEXT, bool(signs.holders))
     if arguments is None:

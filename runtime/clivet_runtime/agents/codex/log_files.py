@@ -25,6 +25,7 @@ _ROOTS = ("sessions", _ARCHIVE)
 _SUFFIXES = (".jsonl", f".jsonl{COMPRESSED}")
 _ID = slice(28, 64)
 _SEGMENT_ID = slice(65, 101)
+_SPAWN_SECONDS = 3600
 
 
 class _Base(Struct):
@@ -40,6 +41,10 @@ class _Meta(Struct, frozen=True):
 
 class _FirstRecord(Struct):
     payload: _Meta
+
+
+class _Stamped(Struct):
+    timestamp: datetime
 
 
 class _Naming(Struct, gc=False):
@@ -116,9 +121,9 @@ def markers(log: Path) -> list[str]:
 
 
 def children(home: Path, log: Path) -> list[tuple[str, Path]]:
-    """Only later threads can be children. The automatic reviewer's threads are not sub-agents."""
-    thread = log.name[_ID]
-    later = sorted((id, Path(path)) for _, id, path in scan(home) if path and id > thread)
+    """Only threads begun in its lifetime can be children. The reviewer's are not sub-agents."""
+    thread, limit = log.name[_ID], _id_after(log)
+    later = sorted((id, Path(path)) for _, id, path in scan(home) if path and thread < id < limit)
     spawner = ("subagent", "thread_spawn", "parent_thread_id")
     return [
         (id, path)
@@ -139,6 +144,15 @@ def nudge_arguments(session_id: str, text: str, held: bool) -> list[str] | None:
     if held:
         return ["queue", "--thread", session_id, "--message", text]
     return ["exec", "resume", "--skip-git-repo-check", session_id, text]
+
+
+def _id_after(log: Path) -> str:
+    """The start of the version 7 UUID that a thread begun well after the last record would get."""
+    last = decode_whole(next(files.last_lines_with(log, b'{"timestamp":'), b""), _Stamped)
+    if last is None:
+        return "~"
+    digits = f"{int((last.timestamp.timestamp() + _SPAWN_SECONDS) * 1000):012x}"
+    return f"{digits[:8]}-{digits[8:]}"
 
 
 def _is_rollout(name: str) -> bool:
