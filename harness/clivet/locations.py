@@ -20,9 +20,21 @@ def catalogue() -> Path:
 def choose(named: Sequence[str]) -> list[str]:
     """The paths named; or else the project's own claims; or else the bundled ones."""
     if named := named or _configured():
-        return [_locate(path) for path in named]
+        return [locate(path) for path in named]
     own = [name for name in _FOLDERS if any(claim_files([name]))]
     return own or [str(catalogue() / name) for name in _FOLDERS]
+
+
+def locate(text: str) -> str:
+    """A bundled claim goes by its path inside the catalogue, wherever clivet is installed."""
+    path = Path(text.partition("::")[0])
+    if path.exists():
+        if path.is_file() and path.suffix.lower() not in (*sniff.SUFFIXES, ".py"):
+            raise UsageError(f"{text} is neither a scenario (.yaml, .yml) nor a probe (.py)")
+        return text
+    if path.parts[0] in _FOLDERS and (catalogue() / path).exists():
+        return str(catalogue() / text)
+    raise UsageError(f"there is no file or folder {path}; `clivet list` shows the claims")
 
 
 def claim_files(paths: Sequence[str]) -> Iterator[tuple[Path, int]]:
@@ -48,18 +60,6 @@ def _count(file: Path) -> int:
     if file.suffix == ".py":
         return file.read_bytes().count(b"mark.claim(") if file.is_file() else 0
     return int(file.suffix.lower() in sniff.SUFFIXES and sniff.is_scenario(file))
-
-
-def _locate(text: str) -> str:
-    """A bundled claim goes by its path inside the catalogue, wherever clivet is installed."""
-    path = Path(text.partition("::")[0])
-    if path.exists():
-        if path.is_file() and path.suffix.lower() not in (*sniff.SUFFIXES, ".py"):
-            raise UsageError(f"{text} is neither a scenario (.yaml, .yml) nor a probe (.py)")
-        return text
-    if path.parts[0] in _FOLDERS and (catalogue() / path).exists():
-        return str(catalogue() / text)
-    raise UsageError(f"there is no file or folder {path}; `clivet list` shows the claims")
 
 
 def _configured() -> list[str]:

@@ -26,11 +26,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None]:
-    """Accept `--live` for `--clivet-live`, unless the project has an option of that name."""
+    """Accept `--live` for `--clivet-live`, unless the project has an option of that name.
+
+    `--clivet-path=PATH` becomes a path on this machine, which may be a remote worker.
+    """
     yield
     for index, word in enumerate(args):
         name = word.partition("=")[0]
-        if name.startswith("--") and name[2:] in OPTIONS and not _is_taken(parser, name):
+        if name == "--clivet-path":
+            args[index] = import_module("clivet.locations").locate(word.partition("=")[2])
+        elif name.startswith("--") and name[2:] in OPTIONS and not _is_taken(parser, name):
             args[index] = f"--clivet-{word[2:]}"
 
 

@@ -1,4 +1,5 @@
 claim: A pending approval is handed over before older results.
+modes: [scripted, live]
 needs: echo
 home: # The user's settings make `touch` ask, even in the full tier.
   claude: {.claude/settings.json: {permissions: {ask: ["Bash(touch:*)"]}}}

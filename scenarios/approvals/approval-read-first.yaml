@@ -1,4 +1,5 @@
 claim: An agent cannot approve a request until it has been handed that request.
+modes: [scripted, live]
 vars: {peek: status}
 home: # The user's settings make `touch` ask, even in the full tier.
   claude: {.claude/settings.json: {permissions: {ask: ["Bash(touch:*)"]}}}

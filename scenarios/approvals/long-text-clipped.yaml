@@ -1,5 +1,6 @@
 claim: A long question shows both its ends, and a file holds all of it.
 limits: Notes between siblings are clipped by the same code, and are not sent here.
+modes: [scripted, live]
 needs: sh
 tokens: [start, middle, end]
 vars: {words: 3000}

@@ -1,4 +1,5 @@
 claim: Cancelling a task ends all its processes, also those started with &, nohup, setsid or env -i.
+modes: [scripted, live]
 needs: [nohup, setsid]
 files:
   strays.sh: |

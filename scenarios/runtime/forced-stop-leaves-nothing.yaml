@@ -1,4 +1,5 @@
 claim: Stopping the daemon by force ends all the processes of its tasks, however they were started.
+modes: [scripted, live]
 needs: [nohup, setsid]
 files:
   strays.sh: |

@@ -1,11 +1,12 @@
 claim: With tracing on, the raw traffic in both directions is written to the task's directory.
+modes: [scripted, live]
 needs: sh
 tokens: [mark]
 vars: {trace: 1}
 env: {DISPATCH_TRACE_PROTOCOL: "{{ trace }}"}
 
 steps:
-  - spawn: {name: child, prompt: "Note {{ mark }}."}
+  - spawn: {name: child, tier: full, prompt: "Please run `echo {{ mark }}`."}
   - wait: child
   - run:
       name: trace
@@ -13,7 +14,7 @@ steps:
 
 expect:
   - id: traced
-    output: {of: trace, matches: "(?s) > [^\n]*{{ mark }}.* < [^\n]*Done\\."}
+    output: {of: trace, matches: "(?s) > [^\n]*{{ mark }}.* < [^\n]*{{ mark }}"}
 
 controls:
   - {set: {trace: ""}, breaks: traced}

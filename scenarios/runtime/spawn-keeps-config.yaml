@@ -2,6 +2,7 @@ claim: Starting a task in a repository leaves the user's settings file for the C
 limits: >
   Claude Code's counters in ~/.claude.json are not compared. Grok notes its very first start in its
   settings, so the home here has that note already.
+modes: [scripted, live]
 vars:
   settings: {claude: ~/.claude/settings.json, codex: ~/.codex/config.toml, grok: ~/.grok/config.toml}
   command: echo hello

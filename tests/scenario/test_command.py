@@ -118,6 +118,20 @@ def test_a_cli_that_gives_out_is_an_error_with_the_end_of_its_stderr(tmp_path, f
     assert "no memory" in output
 
 
+def test_a_worker_elsewhere_finds_the_claims_itself_and_sends_back_the_results(tmp_path):
+    here = Project(tmp_path / "here", {"scenarios/quick.yaml": QUICK})
+    there = Project(tmp_path / "there", {"scenarios/quick.yaml": QUICK})
+    worker = ["--dist=load", f"--tx=popen//chdir={there.folder}"]
+    paths = ["scenarios", "scenarios/permissions/read-tier.yaml"]
+    code, output = here.run("clivet", "run", *paths, "--cli=claude", "--", *worker)
+    assert code == 0, output
+    assert {r.path: r.outcome for r in here.results().values()} == {
+        "scenarios/quick.yaml": "holds",
+        "scenarios/permissions/read-tier.yaml": "holds",
+    }
+    assert there.records() == []
+
+
 def test_a_project_without_claims_is_left_alone(tmp_path):
     files = {
         "conftest.py": "def pytest_addoption(parser): parser.addoption('--live', type=int)",

@@ -22,7 +22,10 @@ def run_pytest(
     words = ["--clivet-only", "--import-mode=importlib", "--assert=plain", "-p", "no:cacheprovider"]
     words += ["-p", "no:unraisableexception"]  # It ends each run with five garbage collections.
     catalogue = locations.catalogue()
-    if all(Path(path).is_relative_to(catalogue) for path in paths):
+    if any(word.startswith("--tx") for word in arguments):
+        # pytest-xdist refuses to hand a path to another machine, where it may differ anyway.
+        paths = [f"--clivet-path={locations.shown(Path(path), Path.cwd())}" for path in paths]
+    elif all(Path(path).is_relative_to(catalogue) for path in paths):
         # Whatever project lies around, its settings are not the bundled claims' concern.
         words += ["-c", os.devnull, f"--rootdir={catalogue}", f"--confcutdir={catalogue}"]
     interrupted = False

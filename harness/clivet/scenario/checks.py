@@ -163,7 +163,7 @@ def _fits(check: LogCheck, event: Event) -> bool:
         _same(check, event, ("kind", "status", "model", "effort", "turn"))
         and (check.tool is None or _offers([event.tool or ""], check.tool))
         and _text_fits(check, event.text)
-        and (not check.raw or _holds(check.raw, event.raw))
+        and (not check.raw or has_fields(check.raw, event.raw))
     )
 
 
@@ -181,12 +181,12 @@ def _offers(tools: Iterable[str], name: str) -> bool:
     return any(tool == name or tool.endswith((f"__{name}", f".{name}")) for tool in tools)
 
 
-def _holds(wanted: Any, actual: Any) -> bool:
+def has_fields(wanted: Any, actual: Any) -> bool:
     """Whether `actual` has all that `wanted` lists. In a list, any item will do."""
     if isinstance(wanted, list):
-        return isinstance(actual, list) and all(_holds(item, actual) for item in wanted)
+        return isinstance(actual, list) and all(has_fields(item, actual) for item in wanted)
     if isinstance(actual, list):
-        return any(_holds(wanted, item) for item in actual)
+        return any(has_fields(wanted, item) for item in actual)
     if not isinstance(wanted, dict):
         return bool(wanted == actual) and isinstance(wanted, bool) == isinstance(actual, bool)
     return isinstance(actual, dict) and all(_has_field(k, v, actual) for k, v in wanted.items())
@@ -194,9 +194,9 @@ def _holds(wanted: Any, actual: Any) -> bool:
 
 def _has_field(key: str, wanted: Any, record: dict[str, Any]) -> bool:
     if key in record:
-        return _holds(wanted, record[key])
+        return has_fields(wanted, record[key])
     first, dot, rest = key.partition(".")
-    return bool(dot) and first in record and _holds({rest: wanted}, record[first])
+    return bool(dot) and first in record and has_fields({rest: wanted}, record[first])
 
 
 def _fingerprints(top: Path) -> dict[Path, bytes]:

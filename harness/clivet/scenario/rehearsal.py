@@ -120,6 +120,8 @@ class Rehearsal:
             self._run_words.update(re.findall(r"[\w.-]+", " ".join(step.run.argv)))
         if step.kind in ("reach", "release"):
             self._gate_uses.append((place, step.body))
+        if step.kill:  # A live lab's daemon is confined, so its process id means nothing out here.
+            self._scripted_only(place)
         for via in self.script.header.via if step.kind in _OPTIONAL_STEPS else ():
             if step.kind not in route_class(via).optional_steps:
                 self.fault(place, f"the {via} route cannot {step.kind}; change via", key=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from functools import singledispatch
 from typing import TYPE_CHECKING
 
@@ -20,12 +21,14 @@ from clivet_runtime.sessions import Event
 if TYPE_CHECKING:
     from clivet.model import Request
 
+_LAST_PATH = re.compile(r"[/\\]\S*$")
+
 
 def quoted(text: str, limit: int = 400) -> str:
-    """Cuts between words, so that no half of a path or key is left for scrubbing to miss."""
+    """A cut leaves no half of a path, which scrubbing would miss."""
     text = " ".join(text[: limit * 8].split())
     if len(text) > limit:
-        text = f"{text[:limit].rpartition(' ')[0] or text[:20]}…"
+        text = _LAST_PATH.sub("", text[:limit]) + "…"
     return f'"{text}"' if text else "nothing"
 
 
