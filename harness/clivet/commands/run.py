@@ -51,12 +51,18 @@ def run(args: argparse.Namespace) -> int:
 def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
     if any(re.match(r"-n|-d$|--(numprocesses|dist|tx|pdb)\b", word) for word in args.pytest_args):
         return []
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = _cores()
     trials = _estimate(args, paths)
     if cores == 1 or trials < _FEWEST_TRIALS_FOR_WORKERS:
         return []
     # Cells differ in length tenfold, so they are handed out one at a time.
     return ["-n", str(min(cores, trials // 4)), "--maxschedchunk=1"]
+
+
+def _cores() -> int:
+    if sys.platform == "linux":  # A container is often given fewer than the machine has.
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
