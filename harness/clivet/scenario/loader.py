@@ -14,7 +14,7 @@ from clivet.scenario.claim import Control
 from clivet.scenario.document import Document, Place, typed
 from clivet.scenario.fields import suggest
 from clivet.scenario.rehearsal import Rehearsal
-from clivet.scenario.schema import Check, Header, ScenarioFile
+from clivet.scenario.schema import Check, Header, ScenarioFile, Step
 from clivet.scenario.script import BUILT_IN_NAMES, Script, Source, control_place
 from clivet.scenario.validation import Faults, keys_of, validate
 
@@ -94,8 +94,8 @@ def _check_names(main: Rehearsal) -> None:
     root = Source((), script.document.data)
     if not script.steps:
         fault(("steps",), "a scenario needs steps")
-    checks = script.expect + [c for s in script.steps for c in script.mine(s.items("expect"))]
-    if all(_given(check) for check in checks) and len(main.checks) == 1 + _named(checks):
+    steps_check = any(isinstance(check, Step) for check in main.checks.values())
+    if all(map(_given, script.checks)) and not steps_check:
         narrowed = f" on {script.cli}" if root.items("expect") != script.expect else ""
         fault(("expect",), f"nothing is checked{narrowed}; expect needs a check that is not given")
     taken = set(BUILT_IN_NAMES)
@@ -117,10 +117,6 @@ def _check_names(main: Rehearsal) -> None:
 
 def _given(check: Source) -> bool:
     return str(check.get("given")).lower() in ("true", "yes", "on")
-
-
-def _named(checks: list[Source]) -> int:
-    return sum(1 for check in checks if check.place[0] == "expect" and check.get("id"))
 
 
 def _not_a_check(main: Rehearsal, name: str) -> str | None:

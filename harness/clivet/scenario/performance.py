@@ -98,7 +98,7 @@ class Performance:
             context = script.context(self._values, for_model=True)
             self._rules += [staging.ScriptedRule(r, context, self._cast) for r in script.rules]
             lab.model.rules = [scripted.rule for scripted in self._rules]
-        if "'changed'" in str(script.document.data):
+        if any(file.get("changed") for check in script.checks for file in check.items("file")):
             self._judge.remember_files()
         lab.start_daemon()
 
@@ -108,13 +108,9 @@ class Performance:
         step = self._script.step(source, self._context)
         trial.steps.append(wording.step(step))
         self._last_task = step.spawn.name if step.spawn else step.task or self._last_task
-        limit = step.timeout
-        if trial.control and trial.baseline and trial.control.breaks == step.id:
-            usual = trial.baseline.seconds.get(trial.control.breaks, self._deadline.seconds)
-            limit = min(limit or float("inf"), max(_LEAST_PATIENCE_SECS, _PATIENCE_FACTOR * usual))
         began, found = time.monotonic(), ""
         try:
-            with self._deadline.within(limit):
+            with self._deadline.within(self._limit(step)):
                 self._act(step, source)
         except TimeoutError as error:
             if not step.is_check:
@@ -128,6 +124,16 @@ class Performance:
             self._record(Finding(not found, wanted, found, id=step.id, line=self._line(source)))
             if found:
                 raise Decided  # What follows was written for a run in which this step finished.
+
+    def _limit(self, step: Step) -> float | None:
+        if not step.is_check:
+            return step.timeout
+        # Slow steps before it must not make a check false, so it does not share their time.
+        limit, trial = step.timeout or self._deadline.seconds, self._trial
+        if trial.control and trial.baseline and trial.control.breaks == step.id:
+            usual = trial.baseline.seconds.get(trial.control.breaks, limit)
+            return min(limit, max(_LEAST_PATIENCE_SECS, _PATIENCE_FACTOR * usual))
+        return limit
 
     def _act(self, step: Step, source: Source) -> None:
         cast, body = self._cast, step.body
@@ -190,8 +196,11 @@ class Performance:
 
         for check in checks:
             self._judge.introduce(check)
-        with suppress(TimeoutError):
-            self._deadline.until(all_hold, "")
+        try:
+            self._deadline.until(all_hold, "the checks to be decided")
+        except TimeoutError:
+            if not (unreadable or any(not finding.passed for finding in findings)):
+                raise
         if unreadable:
             raise unreadable
         for finding in findings:

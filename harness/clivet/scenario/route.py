@@ -33,9 +33,9 @@ class Deadline:
 
     @contextmanager
     def within(self, seconds: float | None) -> Iterator[None]:
-        """Bring the deadline forward for the length of a block."""
+        """Give a block a time limit of its own."""
         end, whole = self._end, self.seconds
-        if seconds is not None and seconds < self.left():
+        if seconds is not None:
             self._end, self.seconds = time.monotonic() + seconds, seconds
         try:
             yield

@@ -118,6 +118,11 @@ class Script:
     def expect(self) -> list[Source]:
         return self.mine(self._root.items("expect"))
 
+    @property
+    def checks(self) -> list[Source]:
+        """Those of `expect`, and those inside steps."""
+        return self.expect + [c for step in self.steps for c in self.mine(step.items("expect"))]
+
     @cached_property
     def rules(self) -> list[Source]:
         return self.mine(self._root.items("model"))
