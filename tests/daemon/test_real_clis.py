@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import uuid
 from contextlib import closing
 from pathlib import Path
 
@@ -35,12 +36,16 @@ def test_a_session_that_someone_else_continued_is_detached(make_lab, each_cli):
     assert kinds(client.inbox()) == ["result", "detached"]
 
 
-def test_a_turn_that_finished_as_the_daemon_died_is_still_delivered(make_lab, each_cli):
-    lab = make_lab(each_cli, rules=[Rule(Say("the answer"), when="question")])
+def test_turns_that_finished_as_the_daemon_died_are_still_delivered(make_lab, each_cli):
+    lab = make_lab(
+        each_cli, rules=[Rule(lambda it: Say(f"answer {it['n']}"), when=r"question (?P<n>\d)")]
+    )
     client = lab.start_daemon()
-    lost, saved = (client.spawn(each_cli, "question", tier="full")["id"] for _ in range(2))
+    lost, saved = (client.spawn(each_cli, "question 1", tier="full")["id"] for _ in range(2))
     for id in (lost, saved):
         client.settle(id, PATIENCE)
+    client.send(lost, "question 2")
+    client.settle(lost, PATIENCE)
     client.daemon_stop()
     with closing(sqlite3.connect(store_of(client))) as db, db:
         db.execute("UPDATE tasks SET working = 1")
@@ -50,7 +55,19 @@ def test_a_turn_that_finished_as_the_daemon_died_is_still_delivered(make_lab, ea
 
     items = lab.start_daemon().inbox()["items"]
     results = [(each["task"], each["data"]["text"]) for each in items if each["kind"] == "result"]
-    assert results == [(saved, "the answer"), (lost, "the answer")]
+    assert results == [(saved, "answer 1"), (lost, "answer 1"), (lost, "answer 2")]
+
+
+@pytest.mark.parametrize(("heard", "state"), [(False, "idle"), (True, "failed")])
+def test_a_missing_session_is_started_afresh_only_if_it_never_held_anything(make_lab, heard, state):
+    lab = make_lab("claude")
+    client = lab.start_daemon()
+    id = client.spawn("claude", "one", tier="full")["id"]
+    client.settle(id, PATIENCE)
+    with closing(sqlite3.connect(store_of(client))) as db, db:
+        db.execute("UPDATE tasks SET session = ?, heard = ?", (str(uuid.uuid4()), heard))
+    client.send(id, "two")
+    assert client.settle(id, PATIENCE)["state"] == state
 
 
 def test_an_unknown_model_is_refused_with_the_list_and_leaves_no_task(make_lab, each_cli):

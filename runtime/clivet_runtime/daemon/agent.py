@@ -59,12 +59,14 @@ class Agent:
 
     async def close(self) -> None:
         """Let the CLI interrupt itself and write its log, then end all that it started."""
+        patience = None
         try:
             await asyncio.wait_for(self.driver.stop(), _INTERRUPT_SECS)
+            patience = self.driver.exit_secs
         except Exception as error:
             log.warning("%s did not stop by itself: %r", self.name, error)
         try:
-            await self._tree.stop()
+            await self._tree.stop(program_grace=patience)
             # Its last lines may say that a message was read.
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self.channel.closed(), _EXIT_SECS)

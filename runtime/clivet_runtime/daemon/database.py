@@ -17,8 +17,8 @@ CREATE TABLE tasks (
     id TEXT PRIMARY KEY, agent TEXT, owner TEXT, tier TEXT, cwd TEXT, created REAL, updated REAL,
     name TEXT, parent TEXT, state TEXT, working INT, stalled INT, detached INT, sandbox INT,
     timeout REAL, asked_model TEXT, asked_effort TEXT, model TEXT, effort TEXT, session TEXT,
-    log_home TEXT, mark TEXT, turn INT, turn_started REAL, tool_count INT, last_tool TEXT,
-    background INT, error TEXT
+    heard INT, log_home TEXT, mark TEXT, turn INT, turn_started REAL, tool_count INT,
+    last_tool TEXT, background INT, error TEXT
 );
 CREATE UNIQUE INDEX tasks_by_name ON tasks (owner, name) WHERE name IS NOT NULL;
 CREATE INDEX tasks_by_owner ON tasks (owner, updated);

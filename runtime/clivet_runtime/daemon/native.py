@@ -42,19 +42,24 @@ def takeover(task: Task) -> str | None:
     return None
 
 
-def unseen_result(task: Task, seen: int) -> TurnEnded | None:
-    """The last turn, if it completed and is not among the `seen` turns that completed."""
-    completed, text, last = 0, "", None
+def is_blank(task: Task) -> bool:
+    """Whether no first message is known to be in the log. A CLI cannot resume such a session."""
+    session = _session(task)
+    return not (session and any(event.kind == "user" for event in session.stream()))
+
+
+def unseen_results(task: Task, seen: int) -> list[TurnEnded]:
+    """The turns that completed after the first `seen` that did."""
+    unseen, text = [], ""
     try:
         session = _session(task)
         for event in session.stream() if session else ():
-            if event.kind == "turn_end" and event.status == "completed":
-                completed += 1
-                last = TurnEnded("completed", text, None, None)
+            if event.kind == "turn_end" and event.status == "completed" and (seen := seen - 1) < 0:
+                unseen.append(TurnEnded("completed", text, None, None))
             text = event.text if event.kind == "assistant" else ""
     except (OSError, DispatchError) as error:
         log.warning("cannot read the session of %s: %s", task.id, error)
-    return last if completed > seen else None
+    return unseen
 
 
 def _session(task: Task) -> "Session | None":

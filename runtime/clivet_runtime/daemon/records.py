@@ -29,6 +29,7 @@ class Task:
     model: str | None = None
     effort: str | None = None
     session: str | None = None
+    heard: bool = False  # Its model has read a message, so the session holds something.
     log_home: str | None = None
     mark: str | None = None  # The session's log as dispatch left it, to notice another writer.
     turn: int = 0

@@ -8,10 +8,9 @@ def recover(core: Core) -> None:
     """Call it once the tasks' processes are gone, so that their logs are final."""
     with core.ledger.change():
         for task in core.store.working():
-            # A CLI logs the end of a turn a moment before the daemon can save it.
-            ended = native.unseen_result(task, core.store.count_completed(task.id))
             task.mark = native.mark(task)
             core.store.update(task)
-            if ended:
+            # A CLI logs the end of a turn before the daemon hears of it, and dies a moment later.
+            for ended in native.unseen_results(task, core.store.count_completed(task.id)):
                 core.turns(task.id).recover(ended)
         core.tasks.interrupt_all("the daemon ended while it was working")

@@ -90,6 +90,8 @@ class Run:
 
     async def _attend(self) -> None:
         task, env = self._core.ledger.task(self._task), self._around.environments[self._task]
+        if task.session and not task.heard and await asyncio.to_thread(native.is_blank, task):
+            task.session = None  # All its input is still saved, so a new session loses nothing.
         self.agent = await self._around.launcher.start(task, env, self._receive)
         talk = asyncio.create_task(self._talk(self.agent))
         try:

@@ -153,6 +153,7 @@ class Turns:
                 if (tool := self.tools.pop(call, None)) and failed:
                     record(task, "tool_failed", name=tool["name"])
             case signals.MessageRead(message):
+                task.heard = True
                 self._store.remove_inputs(self._submitted.get(message, []))
             case signals.ApprovalAsked() if not self.over:
                 self._approvals.open(task, signal)
