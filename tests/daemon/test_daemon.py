@@ -304,7 +304,8 @@ def test_gc_deletes_a_tasks_files_and_keeps_an_unread_result(rig):
     client = rig.start()
     read, unread = finished(client, "say a"), finished(client, "say b")
     client.inbox([read])
-    assert client.gc() == [read]
+    ran = rig.run("gc", "--json")
+    assert (ran.returncode, json.loads(ran.stdout)) == (0, {"deleted": [read]})
     assert [folder.name for folder in (rig.home / "tasks").iterdir()] == [unread]
 
 

@@ -7,9 +7,9 @@ docstring is its help. Only the one that is asked for is imported.
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
+from gc import freeze  # The name `gc` goes to the command's module once that is imported.
 
 from clivet_runtime import __version__
 from clivet_runtime.errors import DispatchError, UsageError
@@ -90,7 +90,7 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     if argv is None:
-        gc.freeze()  # Collecting everything on the way out would take a tenth of the call.
+        freeze()  # Collecting everything on the way out would take a tenth of the call.
     return code
 
 
