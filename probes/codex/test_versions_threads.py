@@ -38,10 +38,16 @@ def test_user_message_item(raw, check, history=None):
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
-            "fails": ["sandbox", "policy", "effort"],
-            "why": "A resume goes back to the configured defaults.",
-        }
+            "versions": "<0.163.0",
+            "fails": ["sandbox"],
+            "why": "The sandbox goes back to the configured default.",
+        },
+        {
+            "cli": "codex",
+            "versions": "<0.148.0",
+            "fails": ["policy"],
+            "why": "The approval policy goes back to the configured default.",
+        },
     ],
 )
 def test_resume_keeps_settings(lab, raw, check, sandbox=None):

@@ -20,14 +20,18 @@ class Note(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     id: Name
     claim: Name
     cli: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]+$")]
-    versions: Name
-    outcome: Literal["holds", "fails"]
+    versions: str = ""
+    outcome: Literal["holds", "fails", "unverified"]
     basis: Literal["source", "docs", "manual"]
     date: datetime.date
-    reference: Name  # What was read or done.
+    reference: Name  # What was read or done, or what is to be done if it is unverified.
     topic: str = ""
     limits: str = ""
     platform: str = ""
+
+    def __post_init__(self) -> None:
+        if self.outcome != "unverified" and not self.versions:
+            raise ValueError(f"a note that {self.outcome} needs `versions`")
 
 
 class _Loader(yaml.BaseLoader):

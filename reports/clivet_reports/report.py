@@ -66,7 +66,7 @@ class Claim(Struct):
     claim: str
     limits: str
     basis: str
-    verified: bool  # Whether any run has given it a current verdict.
+    verified: bool  # Whether a run or a note gives it a current verdict.
     rows: list[Row]
     details: list[Detail]
     remarks: list[Remark]
@@ -112,7 +112,9 @@ def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
         versions.setdefault(record.cli, set()).add(record.version)
     for note in notes:
         alone = Claim(note.id, note.topic, note.claim, note.limits, "note", False, [], [], [], [])
-        claims.setdefault(note.id, alone).notes.append(note)
+        claim = claims.setdefault(note.id, alone)
+        claim.notes.append(note)
+        claim.verified |= note.outcome != "unverified"
     return Report(
         format=FORMAT,
         clis={cli: sorted(versions[cli], key=version_key) for cli in sorted(versions)},

@@ -1,15 +1,26 @@
 import shutil
+from datetime import date
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from clivet_reports import report, store
+from clivet_reports.notes import Note
 from clivet_reports.record import Check
 from clivet_reports.render import render
 from tests.reports.made import HOSTILE, record, result, saved
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+NOTE = Note(
+    id="desktop",
+    claim="The app wakes.",
+    cli="claude",
+    outcome="unverified",
+    basis="manual",
+    date=date(2030, 1, 1),
+    reference="Open the app.",
+)
 expect.set_options(timeout=30_000)
 
 
@@ -29,7 +40,7 @@ def address(tmp_path_factory):
     )
     path = folder / "page.html"
     path.write_text(
-        render("report.html", report=report.build(store.load(folder))), encoding="utf-8"
+        render("report.html", report=report.build(store.load(folder), [NOTE])), encoding="utf-8"
     )
     return path.as_uri()
 
@@ -83,7 +94,7 @@ def test_old_versions_are_a_page_away_and_changes_one_click(page):
     expect(cell(page, "steer on codex 0.30.0")).to_be_visible()
     page.get_by_label("Only changes").check()
     expect(page.locator("td button")).to_have_text(["✗", "✓"])
-    expect(page.locator("#count")).to_have_text("1 of 3 claims")
+    expect(page.locator("#count")).to_have_text("1 of 4 claims")
 
 
 def test_live_results_are_apart_and_have_an_address(page):
@@ -92,7 +103,13 @@ def test_live_results_are_apart_and_have_an_address(page):
     cell(page, "flaky, 2 of 3").click()
     page.reload()
     expect(page.locator("#command")).to_contain_text("--live")
-    expect(page.locator("td button")).to_have_count(1)
+    expect(page.locator("td:not(.note) button")).to_have_count(1)
+
+
+def test_a_note_is_labelled_as_no_run(page):
+    cell(page, "desktop on claude").click()
+    for text in ("unverified", "manual note, not a run", "To check: Open the app."):
+        expect(page.locator("#detail")).to_contain_text(text)
 
 
 def test_hostile_text_stays_text(page):

@@ -156,18 +156,26 @@ def test_a_note_is_labelled_and_keeps_its_version_as_typed(clivet, evidence):
     assert "rests on: The page on models." in page
 
 
+def test_an_unverified_note_verifies_nothing(clivet, evidence):
+    write_note(evidence, NOTE.replace("holds", "unverified").replace("versions", "limits").encode())
+    page = clivet("report")[1]
+    assert "|  | unverified |" in page and "to check: The page on models." in page
+    assert "- **campaign**" in page.partition("## Not verified")[2]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (NOTE.replace("date:", "data:"), "unknown field `data`"),
         (NOTE.replace("docs", "rumour"), "rumour"),
         (NOTE.replace("grok", "grok."), "$[0].cli"),
+        (NOTE.replace("versions", "limits"), "needs `versions`"),
         (NOTE + "outcome: fails\n", "given twice"),
         ("id: [", "line 1"),
         ("[" * 600, "nested too deeply"),
         ("#" * (2 << 20), "over 1 MiB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_note_is_named(clivet, evidence, text, cause):
     write_note(evidence, text.encode())

@@ -20,7 +20,7 @@ function sentence(text) {
 
 const settingOf = (row) => `${row.model} · ${row.platform}`;
 const markClass = ({ outcome, stale }) => `mark ${outcome}${stale ? " stale" : ""}`;
-const markText = ({ outcome, stale }) => (stale ? `(${marks[outcome]})` : marks[outcome]);
+const markText = ({ outcome, stale }) => (stale ? `(${marks[outcome]})` : marks[outcome] ?? marks["not-run"]);
 const mark = (state) => h("b", { class: markClass(state), "aria-hidden": true }, markText(state));
 
 function verdict({ outcome, stale, held = 0, runs }) {

@@ -68,7 +68,7 @@ function showNote({ claim, note }) {
       Date: note.date,
       Platform: note.platform,
     }),
-    callout(note.outcome, "Rests on:", note.reference),
+    callout(note.outcome, note.outcome === "unverified" ? "To check:" : "Rests on:", note.reference),
   ]);
 }
 

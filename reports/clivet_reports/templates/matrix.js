@@ -78,7 +78,7 @@ function runCells({ claim, row }, { cli, versions }) {
 function noteCell(line, { cli, versions }) {
   const { note } = line;
   return h("td", { class: "first note", colspan: versions.length },
-    note.cli === cli && cellButton(line, note, `${cli} ${note.versions}`, `${markText(note)} ${note.versions}`));
+    note.cli === cli && cellButton(line, note, `${cli} ${note.versions}`, `${markText(note)} ${note.versions || note.outcome}`));
 }
 
 function lineRow(line, groups) {
