@@ -23,8 +23,12 @@ SERVER = """
 import asyncio, os, sys
 from clivet_runtime.system import server
 
+async def describe(reader, writer, peer):
+    writer.write(f"{peer.pid} {peer.sandboxed}\\n".encode())
+    await reader.read()
+
 async def main():
-    await server.serve(sys.argv[1], lambda *_: asyncio.Future())
+    await server.serve(sys.argv[1], describe)
     print(os.getpid(), flush=True)
     await asyncio.to_thread(sys.stdin.read)
 
@@ -106,6 +110,7 @@ def test_a_killed_server_is_replaced(tmp_path):
     with popen(python(SERVER, tmp_path)) as started:
         [process] = processes_in(started.stdout.readline())
         with ipc.connect(tmp_path) as connection:
+            connection.readline()
             process.kill()
             assert connection.readline() == b""
     assert ipc.connect(tmp_path) is None
@@ -151,10 +156,14 @@ def test_a_confined_client_is_recognised_on_linux(tmp_path, wrapper):
     ):
         pytest.skip(f"{words[0]} does not work here")
     with open("/proc/self/status", encoding="utf-8") as status:
-        if words[0] == "setpriv" and "NoNewPrivs:\t1" in status.read():
+        if "NoNewPrivs:\t1" in status.read():
             pytest.skip("the tests themselves run with no_new_privs")
     with serving(tmp_path):
         assert ask_from(words, tmp_path)[2] == "True"
+    if words[0] != "unshare":  # Namespaces alone do not show which side is the inside.
+        with popen([*words, *python(SERVER, tmp_path)]) as confined:
+            confined.stdout.readline()
+            assert ask_from([], tmp_path)[2] == "False"
 
 
 @pytest.mark.skipif(sys.platform != "darwin", reason="needs macOS")

@@ -12,10 +12,11 @@ if sys.platform == "linux":
         if pid == 0:
             return False  # It is outside our pid namespace, so the one in a sandbox is us.
         try:
-            return _namespaces(pid) != _namespaces("self") or any(
-                theirs > ours
-                for theirs, ours in zip(_restrictions(pid), _restrictions("self"), strict=True)
-            )
+            theirs, ours = _restrictions(pid), _restrictions("self")
+            if theirs != ours:
+                # None can be shed, so with fewer it is outside a sandbox that we are in.
+                return any(more > less for more, less in zip(theirs, ours, strict=True))
+            return _namespaces(pid) != _namespaces("self")
         except OSError:
             return True
 
