@@ -1,5 +1,4 @@
 import contextlib
-import ctypes
 import os
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import psutil
 import pytest
 
 from clivet.lab.environment import base_environment
+from clivet_runtime.system.wine import under_wine
 
 PATIENCE = 60
 ESCAPE = [sys.executable, "-IS", str(Path(__file__).with_name("escape.py"))]
@@ -19,7 +19,7 @@ ENV = base_environment(Path(os.devnull))
 TRACEABLE = ["plain", "session+stubborn", "blank"]
 WAYS = TRACEABLE if sys.platform == "darwin" else [*TRACEABLE, "session+blank+stubborn"]
 
-ON_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+ON_WINE = under_wine()
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

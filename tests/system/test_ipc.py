@@ -138,7 +138,7 @@ def test_both_ends_refuse_another_user(tmp_path, monkeypatch):
     from clivet_runtime.system.posix import channel
 
     with serving(tmp_path):
-        monkeypatch.setattr(channel, "peer_ids", lambda _: (1, os.geteuid() + 1))
+        monkeypatch.setattr(channel, "peer_user", lambda _: os.geteuid() + 1)
         assert ask_from([], tmp_path)[1:] == []
         with pytest.raises(PermissionError, match="another user"):
             ipc.connect(tmp_path)

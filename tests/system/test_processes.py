@@ -74,6 +74,27 @@ def test_stop_ends_every_descendant():
     asyncio.run(main())
 
 
+@linux_only
+@pytest.mark.parametrize("stopped", [True, False])
+def test_the_keeper_of_macos_ends_what_it_can_trace(monkeypatch, stopped):
+    from clivet_runtime.system.posix import processes as posix
+
+    as_on_macos = (
+        "import psutil, runpy, sys; sys.platform = 'darwin';"
+        f"runpy.run_path({posix._KEEPER[-1]!r}, run_name='__main__')"
+    )
+    monkeypatch.setattr(posix, "_KEEPER", python(as_on_macos))
+
+    async def main():
+        tree, members = await escaping(TRACEABLE if stopped else ["plain", "session", "blank"])
+        assert members[1].ppid() != members[0].ppid()  # The keeper has adopted nothing.
+        tree.stdin.write(b"" if stopped else b"\n")
+        await (tree.stop(0.05) if stopped else tree.wait())
+        assert living(members) == []
+
+    asyncio.run(main())
+
+
 def test_a_tree_ends_with_its_program(tmp_path):
     async def main():
         tree, members = await escaping(["plain", "session"], records=tmp_path)

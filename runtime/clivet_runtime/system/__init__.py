@@ -7,5 +7,5 @@ imported here, because the `dispatch` client pays for each import on every call.
 - `processes`: process trees that leave no survivor
 - `detach`: start a process that outlives its caller
 - `latch`: hold a shell command until told to let it go
-- `ancestry`, `locks`, `paths`
+- `ancestry`, `locks`, `paths`, `wine`
 """

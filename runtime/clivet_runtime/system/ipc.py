@@ -57,5 +57,5 @@ def connect(home: str | os.PathLike[str]) -> Connection | None:
     """
     try:
         return Connection(Channel(address(home)))
-    except (FileNotFoundError, ConnectionRefusedError):
+    except (FileNotFoundError, ConnectionRefusedError, ProcessLookupError):
         return None

@@ -40,20 +40,25 @@ def by_short_path(call: "Callable[[str], None]", path: str) -> None:
 
 if sys.platform == "linux":
 
-    def peer_ids(sock: _socket.socket) -> tuple[int, int]:
-        """The process id and effective user id at the other end."""
-        ucred = sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-        pid, uid, _ = memoryview(ucred).cast("I")
-        return pid, uid
+    def peer_pid(sock: _socket.socket) -> int:
+        return _ucred(sock)[0]
+
+    def peer_user(sock: _socket.socket) -> int:
+        return _ucred(sock)[1]
+
+    def _ucred(sock: _socket.socket) -> "memoryview[int]":
+        return memoryview(sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)).cast("I")
 
 else:
     # From <sys/un.h> and <sys/ucred.h>. A struct xucred starts with its version, then the uid.
     _SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID, _XUCRED_BYTES = 0, 1, 2, 76
 
-    def peer_ids(sock: _socket.socket) -> tuple[int, int]:
-        """The process id and effective user id at the other end."""
-        xucred = sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES)
-        return sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), memoryview(xucred).cast("I")[1]
+    def peer_pid(sock: _socket.socket) -> int:
+        """Raises OSError once the other end has closed."""
+        return sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
+
+    def peer_user(sock: _socket.socket) -> int:
+        return memoryview(sock.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES)).cast("I")[1]
 
 
 class Channel:
@@ -62,7 +67,7 @@ class Channel:
         try:
             by_short_path(self._socket.connect, path)
             # A request carries the caller's environment, keys included.
-            if peer_ids(self._socket)[1] != os.geteuid():
+            if peer_user(self._socket) != os.geteuid():
                 raise PermissionError(f"another user is listening on {path}")
         except BaseException:
             self._socket.close()

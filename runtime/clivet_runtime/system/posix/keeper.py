@@ -38,7 +38,7 @@ if sys.platform == "linux":
         if _ctypes.call_function(prctl, (_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)):  # type: ignore[attr-defined]
             raise OSError("this kernel cannot make a process a subreaper")
 
-    def members(mark: bytes) -> list[int]:
+    def members(mark: bytes, program: int | None) -> list[int]:
         children: dict[int, list[int]] = {}
         for name in filter(str.isdigit, posix.listdir("/proc")):
             try:
@@ -53,14 +53,22 @@ if sys.platform == "linux":
         return found
 
 else:
+    import psutil
+
+    from clivet_runtime.system.posix import marked
+
+    # Ending a parent would otherwise hide a child of it that shows no mark.
+    _known: set[psutil.Process] = set()
 
     def adopt_orphans() -> None:
         """macOS has no subreaper: orphans are found by their mark."""
 
-    def members(mark: bytes) -> list[int]:
-        from clivet_runtime.system.posix import marked
-
-        return [process.pid for process in marked.members(mark.decode("ascii"))]
+    def members(mark: bytes, program: int | None) -> list[int]:
+        if program:
+            _known.add(psutil.Process(program))
+        found = marked.members(mark.decode("ascii"), _known)
+        _known.update(found)
+        return [process.pid for process in found]
 
 
 class Keeper:
@@ -132,9 +140,9 @@ class Keeper:
         started = time.monotonic()
         asked: set[int] = set()
         pause = 0.01
-        while self.reap() or (sys.platform != "linux" and members(mark)):
+        while self.reap() or (sys.platform != "linux" and members(mark, None)):
             spent = time.monotonic() - started
-            for pid in members(mark):
+            for pid in members(mark, self.program if self.code is None else None):
                 late = spent >= (program_grace if pid == self.program else grace)
                 if late or pid not in asked:
                     asked.add(pid)

@@ -36,8 +36,9 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
 
 def identify(writer: asyncio.StreamWriter) -> Peer | None:
     """The client, or None if it is another user's or has already left."""
+    sock = writer.get_extra_info("socket")
     try:
-        pid, uid = channel.peer_ids(writer.get_extra_info("socket"))
+        pid, uid = channel.peer_pid(sock), channel.peer_user(sock)
     except OSError:
         return None
     return Peer(pid, is_sandboxed(pid)) if uid == os.geteuid() else None

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clivet_runtime.system.paths import command, private_dir
-from clivet_runtime.system.tree import GRACE_SECS, Tree
+from clivet_runtime.system.tree import GRACE_SECS, KILL_SECS, Tree
 
 assert sys.platform != "win32"
 
@@ -151,7 +151,7 @@ def _allow_more_files() -> int | None:
 def _kill_marked(mark: str) -> None:
     from clivet_runtime.system.posix import marked  # psutil is slow to import, and rarely needed
 
-    marked.kill(mark)
+    marked.kill(mark, KILL_SECS)
 
 
 async def start(

@@ -31,7 +31,7 @@ class Channel:
         with open(path, encoding="ascii") as file:
             name = file.read()
         if not name:
-            raise ConnectionRefusedError(f"a daemon is about to listen at {path}")
+            raise ConnectionRefusedError(f"{path} names no pipe")
         self._pipe: int | None = _open(name)
         try:
             with as_os_error():

@@ -71,8 +71,9 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
     def close() -> None:
         accepting.cancel()
         waiting.close()
-        with contextlib.suppress(OSError):  # a client may be reading it
-            os.unlink(path)
+        # Emptied, because opening a file that is being deleted is "access denied".
+        with contextlib.suppress(OSError):
+            os.truncate(path, 0)
 
     private_dir(os.path.dirname(path))
     with open(path, "w", encoding="ascii") as file:
@@ -90,7 +91,7 @@ def identify(writer: asyncio.StreamWriter) -> Peer | None:
         return None
     try:
         theirs, ours = tokens.token_of(pid), tokens.token_of(os.getpid())
-    except PermissionError:
+    except OSError:
         return Peer(pid, sandboxed=True)  # The access list has shown that it is of our logon.
     if theirs.user != ours.user:
         return None

@@ -10,6 +10,7 @@ import win32security
 assert sys.platform == "win32"
 
 MEDIUM_INTEGRITY = 0x2000
+_ERROR_INVALID_PARAMETER = 87
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 _SE_GROUP_LOGON_ID = 0xC0000000
 
@@ -23,7 +24,7 @@ class Token(NamedTuple):
 
 
 def token_of(pid: int) -> Token:
-    """Raises PermissionError if the process has gone or may not be inspected."""
+    """Raises ProcessLookupError if it has gone, and PermissionError if it may not be inspected."""
     try:
         # pywin32 closes both handles when it drops them.
         process = win32api.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)
@@ -45,7 +46,8 @@ def token_of(pid: int) -> Token:
             field(win32security.TokenIntegrityLevel)[0].GetSubAuthority(0),
         )
     except pywintypes.error as error:
-        raise PermissionError(f"cannot inspect process {pid}: {error.strerror}") from None
+        kind = ProcessLookupError if error.winerror == _ERROR_INVALID_PARAMETER else PermissionError
+        raise kind(f"cannot inspect process {pid}: {error.strerror}") from None
 
 
 def security_attributes(sddl: str) -> Any:
