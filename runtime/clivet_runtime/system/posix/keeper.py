@@ -38,7 +38,7 @@ if sys.platform == "linux":
         if _ctypes.call_function(prctl, (_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)):  # type: ignore[attr-defined]
             raise OSError("this kernel cannot make a process a subreaper")
 
-    def members(mark: bytes, program: int | None) -> list[int]:
+    def members(mark: bytes, program: int | None = None) -> list[int]:
         children: dict[int, list[int]] = {}
         for name in filter(str.isdigit, posix.listdir("/proc")):
             try:
@@ -63,7 +63,7 @@ else:
     def adopt_orphans() -> None:
         """macOS has no subreaper: orphans are found by their mark."""
 
-    def members(mark: bytes, program: int | None) -> list[int]:
+    def members(mark: bytes, program: int | None = None) -> list[int]:
         if program:
             _known.add(psutil.Process(program))
         found = marked.members(mark.decode("ascii"), _known)
@@ -140,7 +140,7 @@ class Keeper:
         started = time.monotonic()
         asked: set[int] = set()
         pause = 0.01
-        while self.reap() or (sys.platform != "linux" and members(mark, None)):
+        while self.reap() or (sys.platform != "linux" and members(mark)):
             spent = time.monotonic() - started
             for pid in members(mark, self.program if self.code is None else None):
                 late = spent >= (program_grace if pid == self.program else grace)
