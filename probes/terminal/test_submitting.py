@@ -30,8 +30,7 @@ def test_paste_swallows_enter(lab, check, deadline, together=True):
             terminal.submit(line)
             terminal.settle()
         # Had the line been submitted, what is typed next would be a prompt of its own.
-        terminal.type([keys.Stroke(keys.paste("sequel") + keys.ENTER)])
-        terminal.until(lambda: terminal.confirmation("sequel").logged, "the sequel in the log")
+        terminal.submit("sequel")
         terminal.settle()
         prompts = [text[-20:] for text in terminal.log.prompts()[1:]]
     check("swallowed", len(prompts) == 1 and "end" in prompts[0], f"the prompts end in {prompts}")

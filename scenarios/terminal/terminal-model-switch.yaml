@@ -2,7 +2,7 @@ claim: After /model, the next turn of the same session uses the new model.
 via: terminal
 
 steps:
-  - spawn: {name: main, tier: full, prompt: Hello.}
+  - spawn: {name: main, tier: full, model: "{{ models[0] }}", prompt: Hello.}
   - wait: main
   - id: switch
     switch: {task: main, model: "{{ models[1] }}"}
