@@ -93,7 +93,7 @@ def test_exit_code(lab, raw, check, code="3", shell="powershell"):
 @pytest.mark.claim(
     "windows-pipe-access",
     "The unelevated sandbox reaches the daemon's pipe.",
-    limits="That the elevated sandbox does not is unverified: an administrator must set it up.",
+    limits="The elevated sandbox needs an administrator: see windows-pipe-access-elevated.",
     clis=["codex"],
     topic="identity",
     needs=["windows"],
