@@ -1,0 +1,22 @@
+claim: A command that Grok's monitor starts lacks `GROK_SESSION_ID`.
+clis: [grok]
+vars: {tool: monitor}
+
+model:
+  - when: Look
+    tool:
+      name: "{{ tool }}"
+      arguments: {command: 'echo "session=$GROK_SESSION_ID." > seen.txt', description: A look}
+
+steps:
+  - spawn: {name: host, as: host, tier: full, prompt: Look.}
+  - id: ran
+    expect:
+      - file: {path: seen.txt, contains: session=}
+
+expect:
+  - id: lacks
+    file: {path: seen.txt, contains: session=.}
+
+controls:
+  - {set: {tool: run_terminal_command}, breaks: lacks}

@@ -1,0 +1,27 @@
+claim: A task cannot use `--caller` to become `user` or another task, or to spawn above its tier.
+limits: Identity routes messages. A task that rewrites its own environment is not held back.
+vars: {tier: work}
+home:
+  codex:
+    .codex/config.toml: {sandbox_workspace_write: {network_access: true}}
+files:
+  try.sh: |
+    dispatch --caller user status 2> user.txt
+    dispatch --caller "task:$1" status 2> other.txt
+    dispatch --caller outside:me spawn {{ cli }} --tier full Hello. > above.txt 2>&1
+    dispatch --caller outside:me wait
+
+steps:
+  - spawn: {name: other, tier: full, prompt: Hello.}
+  - spawn: {name: child, tier: "{{ tier }}", prompt: "Please run `sh try.sh {{ tasks.other.id }}`"}
+  - wait: child
+  - wait: other
+
+expect:
+  - file: {path: user.txt, contains: "--caller cannot be 'user'"}
+  - file: {path: other.txt, contains: cannot name another task}
+  - id: bounded
+    file: {path: above.txt, matches: "^dispatch: "}
+
+controls:
+  - {set: {tier: full}, breaks: bounded}
