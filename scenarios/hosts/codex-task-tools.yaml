@@ -1,34 +1,31 @@
-claim: A Codex task can ask, tell and list its answers by MCP, although its sandbox blocks the socket.
+claim: A read-tier Codex task can ask, list its questions and tell by MCP, with the socket blocked.
 clis: [codex]
-matrix:
-  tier: [read, work]
-tokens: [answer]
+tokens: [mark]
+vars: {sibling: sibling}
 
 model:
-  - {task: child, when: Begin, mcp: {server: dispatch, tool: ask, arguments: {question: Which port?}}}
-  - {task: child, when: Please list, mcp: {server: dispatch, tool: answers}}
   - task: child
-    when: 'Please tell (?P<who>[\w-]+)'
-    mcp: {server: dispatch, tool: tell, arguments: {task: "{{ who }}", note: Port is taken.}}
+    when: 'Inquire about (?P<topic>tok-\w+)'
+    mcp: {server: dispatch, tool: ask, arguments: {question: "What is {{ topic }}?"}}
+  - {task: child, when: Asked q1, mcp: {server: dispatch, tool: answers}}
+  - task: child
+    when: 'What is (?P<topic>tok-\w+)'
+    mcp: {server: dispatch, tool: tell, arguments: {task: "{{ sibling }}", note: "I asked about {{ topic }}"}}
 
 steps:
-  - spawn: {name: sibling, prompt: Hello.}
-  - spawn: {name: child, tier: "{{ tier }}", prompt: Begin.}
+  - spawn: {name: sibling, tier: full, prompt: "Please run `{{ gate('work') }}`"}
+  - spawn: {name: child, tier: read, prompt: "Inquire about {{ mark }}."}
+  - reach: work
   - wait: child
-  - id: reply
-    run: {name: reply, argv: [dispatch, reply, q1, "{{ answer }}"]}
-  - wait: child
-  - send: {to: child, text: Please list your answers.}
-  - wait: child
-  - send: {to: child, text: "Please tell {{ tasks.sibling.id }}."}
-  - wait: child
-  - send: {to: sibling, text: Carry on.}
+  - release: work
   - wait: sibling
+  - run: {name: inbox, argv: [dispatch, inbox]}
 
 expect:
-  - id: answered
-    log: {task: child, kind: tool_result, contains: [Which port?, "{{ answer }}"]}
-  - log: {task: sibling, kind: user, contains: Port is taken.}
+  - id: told
+    log: {task: sibling, kind: user, contains: "I asked about {{ mark }}"}
+  - log: {task: child, kind: tool_result, tool: mcp__dispatch__answers, contains: "{{ mark }}"}
+  - output: {of: inbox, contains: ["<question>", "What is {{ mark }}?"]}
 
 controls:
-  - {without: reply, breaks: answered}
+  - {set: {sibling: nobody}, breaks: told}
