@@ -64,6 +64,13 @@ def test_push(lab, server, check, deadline, effort=None):
     "codex-feature-flag-shared",
     "A `-c` that only toggles a feature keeps the terminal session on the shared server.",
     controls=[{"set": {"override": "model_reasoning_effort=low"}, "breaks": "agrees"}],
+    known=[
+        {
+            "cli": "codex",
+            "fails": ["differs"],
+            "why": "If the value differs from the server's, the session asks to leave the server.",
+        }
+    ],
     **TERMINAL,
 )
 def test_feature_flag(lab, server, check, deadline, override="features.goals=true"):
@@ -99,6 +106,14 @@ def test_ps():
     limits="Of the 30 minutes, it shows only that the thread is still loaded after 75 s.",
     timeout=150,
     controls=[{"set": {"delay": 1}, "breaks": "stays"}],
+    known=[
+        {
+            "cli": "codex",
+            "versions": ">=0.166.0",
+            "fails": ["unloads"],
+            "why": "The delay is 60 s again from 0.166.0.",
+        }
+    ],
     **TERMINAL | {"needs": ["linux", "slow"]},
 )
 def test_unload(lab, build, check, deadline, delay=None):

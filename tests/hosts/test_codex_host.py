@@ -153,12 +153,24 @@ def test_a_waiting_steer_is_not_handed_over_again_and_outlives_an_interrupt(host
     assert routes == ["push"]
 
 
-def test_a_pushed_request_may_be_approved(host, server, rig):
+def test_a_push_that_a_hook_refuses_is_not_sent_again_at_once(host, rig):
+    refuse = {"type": "command", "command": "! grep -q the-answer || { echo No. >&2; exit 2; }"}
+    host.lab.write("~/.codex/hooks.json", {"hooks": {"UserPromptSubmit": [{"hooks": [refuse]}]}})
+    host.lab.trust_hooks()
+    with SharedServer(host.lab, host.deadline) as server:
+        host.use(server.call("thread/start")["thread"]["id"])
+        begin(host, server, busy=False)
+        rig.start(patch=QUICK.replace("0.05, 0.1", "3600, 3600"))
+        host.spawn("say the-answer")
+        host.until(lambda: "next try in 3600 s: Codex took the last push" in rig.log())
+        assert "the-answer" in host.client.inbox()["text"]
+
+
+def test_a_pushed_request_may_be_approved_at_once(host, server, rig):
     begin(host, server, busy=False)
-    rig.start(patch=QUICK)
+    rig.start(patch=QUICK.replace("0.02", "1"))
     host.spawn("need rm -rf build")
     host.until(lambda: host.got("rm -rf build"))
-    host.caught_up()
     assert host.client.approve("r1")["allowed"]
 
 

@@ -45,7 +45,7 @@ def test_changes_close_together_make_one_announcement(served):
     assert asyncio.run(scene()) == [True]
 
 
-def test_retries_back_off_from_30_s_to_10_minutes_and_start_over_after_a_success(
+def test_retries_back_off_from_30_s_to_10_minutes_and_start_over_once_caught_up(
     served, monkeypatch
 ):
     waits = []
@@ -55,7 +55,9 @@ def test_retries_back_off_from_30_s_to_10_minutes_and_start_over_after_a_success
         again.set()
 
     monkeypatch.setattr(module.Notifiers, "_back_off", back_off)
-    outcomes = itertools.chain([DispatchError("gone")] * 7, [True, KeyError("turn"), False])
+    outcomes = itertools.chain(
+        [DispatchError("gone")] * 7, [True, KeyError("turn"), False, OSError(), False]
+    )
 
     async def announce():
         if isinstance(outcome := next(outcomes), Exception):
@@ -64,11 +66,13 @@ def test_retries_back_off_from_30_s_to_10_minutes_and_start_over_after_a_success
 
     async def scene():
         notifiers = served(SimpleNamespace(announce=announce))
-        while notifiers.busy:
-            await asyncio.sleep(0)
+        for _ in range(2):
+            notifiers.changed(CALLER)
+            while notifiers.busy:
+                await asyncio.sleep(0)
 
     asyncio.run(scene())
-    assert waits == [30, 60, 120, 240, 480, 600, 600, 30]
+    assert waits == [30, 60, 120, 240, 480, 600, 600, 600, 30]
 
 
 def test_a_silent_host_holds_up_neither_spawn_nor_inbox_nor_the_daemons_exit(served):

@@ -91,7 +91,7 @@ def _call(tool: Tool, params: Json) -> Json:
             if not isinstance(arguments.get(name), str):
                 raise DispatchError(f"{tool.name} needs the string argument {name!r}")
         text, failed = tool.call(arguments, _field(params, "_meta")), False
-    except DispatchError as error:
+    except (DispatchError, OSError) as error:
         text, failed = str(error), True
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 

@@ -127,7 +127,8 @@ class Notifiers:
                     async with self._mailbox(caller).lock:
                         if await self._within_limit(notifier.announce()):
                             again.set()
-                    retry = self._pace.first_retry
+                        else:
+                            retry = self._pace.first_retry
                 except DispatchError as error:
                     log.warning("cannot notify %s, next try in %g s: %s", caller, retry, error)
                     await self._back_off(caller, again, retry)
@@ -149,6 +150,8 @@ class Notifiers:
             return await asyncio.wait_for(step, self._pace.limit)
         except TimeoutError:
             raise DispatchError(f"its server gave no answer in {self._pace.limit:g} s") from None
-        except (LookupError, TypeError) as error:
-            # A new version of the CLI may answer in a new form. That must only delay a result.
-            raise DispatchError(f"its server's answer was not understood ({error!r})") from error
+        except DispatchError:
+            raise
+        except Exception as error:
+            # Such as an answer in a new form. Whatever it is, it must only delay a result.
+            raise DispatchError(f"the attempt failed with {error!r}") from error

@@ -96,11 +96,10 @@ class Screen:
 
     def _talk(self, store: Store, task: Task, now: float, room: int) -> list[Text]:
         summary, *waiting = conversation.pinned(store, task, now)
-        wrapped = (
-            Text("\n").join(waiting).wrap(self._console, self._console.width) if waiting else []
-        )
+        width = self._console.width
+        wrapped = [part for line in waiting for part in line.wrap(self._console, width)]
         top = [summary, *wrapped][: max(1, room // 2)]
-        top.append(Text("─" * self._console.width, "dim"))
+        top.append(Text("─" * width, "dim"))
         before = len(self._wrapped[1])
         said, room = self._said(store, task), room - len(top)
         if self._back:

@@ -29,7 +29,7 @@ class Hook:
         client = Client(env={**self._env, SESSION_VARIABLE: thread}, start=False)
         try:
             news = client.news(self._reminded.get(thread, 0), 0, keep_alive=False)["news"]
-        except DispatchError:
+        except (DispatchError, OSError):
             # A failure would be shown after every tool call, and a missed reminder is harmless.
             return "{}"
         if not news:

@@ -9,7 +9,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from clivet_runtime import sessions
 from clivet_runtime.agents.codex import host_server
@@ -53,7 +53,6 @@ class ThreadNotifier:
         self._thread = thread
         self._mailbox = mailbox
         self._executable = executable
-        self._state: dict[str, Any] = mailbox.load() or {}
         self._env: Mapping[str, str] = self._state.get("env", {})
         self._source: Any = None
 
@@ -73,13 +72,18 @@ class ThreadNotifier:
         return PUSHED if pushed else QUEUED
 
     async def announce(self) -> bool:
-        if "env" not in self._state or not ("push" in self._state or self._mailbox.headlines()):
+        state = self._state
+        if "env" not in state or not (state.keys() & {"push", "bell"} or self._mailbox.headlines()):
             return False
         async with self._shared() as server:
-            if await self._in_flight(server):
+            if (fate := await self._follow_push(server)) == "waiting":
                 return True
             if not (headlines := self._mailbox.headlines()):
+                await self._withdraw(server)
                 return False
+            if fate == "dropped":
+                # The user has interrupted the turn, or a hook refuses the message. Let both be.
+                raise DispatchError("Codex took the last push and dropped it")
             if server and await self._takes_pushes(server):
                 await self._withdraw(server)
                 await self._push(server)
@@ -92,7 +96,7 @@ class ThreadNotifier:
     async def confirm(self) -> None:
         if "push" in self._state:
             async with self._shared() as server:
-                await self._in_flight(server)
+                await self._follow_push(server)
 
     async def give_way(self) -> bool:
         if not self._state.keys() & {"push", "bell"}:
@@ -101,10 +105,10 @@ class ThreadNotifier:
             async with self._shared() as server:
                 # Now and not after the hand-over: Codex takes the queue the moment its turn ends.
                 await self._withdraw(server)
-                if not await self._in_flight(server):
+                if await self._follow_push(server) != "waiting":
                     return True
         except BaseException:
-            # The caller collects anyway, so a later look must not find these events still owed.
+            # The caller collects these events anyway, so there is nothing left to confirm.
             self._save(push=None)
             raise
         push = self._state["push"]
@@ -136,10 +140,10 @@ class ThreadNotifier:
             raise
         self._save(push={**push, "turn": reply["turn"]["id"]})
 
-    async def _in_flight(self, shared: Channel | None) -> bool:
-        """Confirm the saved push or forget it. True if it is too early to do either."""
+    async def _follow_push(self, shared: Channel | None) -> Literal["waiting", "dropped"] | None:
+        """Confirm the saved push or forget it, unless it is too early to do either."""
         if not (push := self._state.get("push")):
-            return False
+            return None
         statuses = {}
         async with self._any(shared) as server:
             # Read first: a turn that ends between the two looks then shows its messages.
@@ -149,7 +153,7 @@ class ThreadNotifier:
                 if any(item.get("clientId") == push["id"] for item in turn["items"]):
                     self._mailbox.commit(push["mark"])
                     self._save(push=None)
-                    return False
+                    return None
                 statuses[turn["id"]] = turn["status"]
                 if (turn.get("startedAt") or 0) < int(push["at"]):
                     break
@@ -160,9 +164,10 @@ class ThreadNotifier:
             waiting = active and status == "inProgress"
         else:
             waiting = bool(shared) and (active or time.time() - push["at"] < _LISTED_WITHIN_SECS)
-        if not waiting:
-            self._save(push=None)
-        return waiting
+        if waiting:
+            return "waiting"
+        self._save(push=None)
+        return "dropped" if push["turn"] else None
 
     async def _ring(self, shared: Channel | None, headlines: list[str]) -> None:
         bell: dict[str, Any] = self._state.get("bell", {"id": None, "for": []})
@@ -219,6 +224,10 @@ class ThreadNotifier:
         return dict(reply["thread"])
 
     @property
+    def _state(self) -> dict[str, Any]:
+        return self._mailbox.load() or {}
+
+    @property
     def _home(self) -> Path:
         return sessions.home("codex", self._env).path
 
@@ -231,10 +240,8 @@ class ThreadNotifier:
         return host_server.private(self._executable("codex", self._env), self._home, self._env)
 
     def _save(self, **changes: Any) -> None:
-        state = {key: value for key, value in {**self._state, **changes}.items() if value}
-        if state != self._state:
-            self._mailbox.save(state)
-            self._state = state
+        state = {**self._state, **changes}
+        self._mailbox.save({key: value for key, value in state.items() if value})
 
 
 notifier = ThreadNotifier
