@@ -32,7 +32,7 @@ def unelevated(raw, sandbox):
 
 
 def run_in(shell, codex, command):
-    """Run a command in one of Windows' own shells: Git Bash cannot start in the sandbox."""
+    """Run a command in one of Windows' own shells, where a lab would choose Git Bash."""
     codex.lab.model.rules.append(Rule(Shell(command, arguments={"shell": shell}), when="invoke-it"))
     codex.turn("invoke-it")
     return [event.text for event in codex.log().events if event.kind == "tool_result"][-1]
