@@ -38,30 +38,33 @@ def test_native_block(raw, build, lab, model, check, allow=False):
     "A user's allow rule gets a write past the CLI's plain restricted mode, but not past a "
     "client's hook (Claude Code, Grok) or a profile that denies some path (Codex).",
     topic="permissions",
+    limits="The rule names a script. Grok 1.0.5 asks about a program such as cp despite a rule.",
     controls=[{"set": {"guard": False}, "breaks": "guarded"}],
 )
 def test_allow_rule(raw, build, lab, check, guard=True):
     def attempt(name, guarded):
         if build.cli == "claude":
-            lab.write("~/.claude/settings.json", {"permissions": {"allow": ["Bash(cp:*)"]}})
+            lab.write("~/.claude/settings.json", {"permissions": {"allow": ["Bash(./make.sh:*)"]}})
             cli = raw("--permission-mode", "default", hooks=GATE if guarded else None)
             deny = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
             hook = ("control_request/hook_callback", {"hookSpecificOutput": deny})
         elif build.cli == "codex":
-            lab.write("~/.codex/rules/a.rules", 'prefix_rule(pattern=["cp"], decision="allow")')
+            lab.write(
+                "~/.codex/rules/a.rules", 'prefix_rule(pattern=["./make.sh"], decision="allow")'
+            )
             paths = {":root": "read"} | ({str(lab.home / "nowhere"): "deny"} if guarded else {})
             config = {"permissions": {"ro": {"filesystem": paths}}}
             cli, hook = raw(sandbox=None, permissions="ro", config=config), None
         else:
-            lab.write("~/.grok/config.toml", {"permission": {"allow": ["Bash(cp *)"]}})
+            lab.write("~/.grok/config.toml", {"permission": {"allow": ["Bash(./make.sh *)"]}})
             cli = raw(yoloMode=False, **{"x.ai/hooks": GATE if guarded else None})
             hook = ("_x.ai/hooks/run", {"decision": "deny", "reason": "No."})
-        cli.prompt(f"Please run `cp original.txt {name}`.")
+        cli.prompt(f"Please run `./make.sh {name}`.")
         if guarded and hook:
             cli.answer(cli.wait(hook[0]), **hook[1])
         cli.finish()
         return lab.path(name).exists()
 
-    lab.write("original.txt", "")
+    lab.write("make.sh", '#!/bin/sh\ntouch "$1"\n')
     check("guarded", not attempt("guarded.txt", guard), "the guarded session made the file")
     check("plain", attempt("plain.txt", False), "the plain session made no file")
