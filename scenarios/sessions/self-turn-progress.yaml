@@ -15,7 +15,8 @@ steps:
   - id: woken # The model has been asked, and has said nothing yet.
     reach: woken
   - run: {name: status, argv: [dispatch, status, child]}
-  - cancel: child
+  - id: answer
+    release: woken
 
 expect:
   - id: shown
@@ -23,4 +24,4 @@ expect:
   - log: {task: child, kind: notice, turn: 2}
 
 controls:
-  - {without: [finish, woken], breaks: shown}
+  - {without: [finish, woken, answer], breaks: shown}

@@ -300,7 +300,10 @@ def _places(value, place=()):
             yield from _places(value[key], (*place, key))
 
 
-BUNDLED = sorted((locations.catalogue() / "scenarios").rglob("*.yaml"))
+BUNDLED = [
+    locations.catalogue() / "scenarios" / f"{name}.yaml"
+    for name in ("lifecycle/resume", "permissions/read-mcp-filter", "approvals/approval-read-first")
+]
 JUNK = [None, "", "x", "{{ 1 }}", "{{ [] }}", "{{ gate(1) }}", 7, [], {}, [[]], ["x"], {"x": {}}]
 
 

@@ -17,6 +17,7 @@ from clivet.scenario.validation import Fault, Faults
 
 Context = Mapping[str, Any]
 
+_MISUSE = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _ONE_EXPRESSION = re.compile(r"\{\{(?![-+])((?:(?!\{\{|\}\}).)*)(?<![-+])\}\}", re.DOTALL)
 
 
@@ -33,8 +34,8 @@ class Lookup:
     def __init__(self, find: Callable[[str], Any]) -> None:
         self._find = find
 
-    def __getitem__(self, name: str) -> Any:
-        return self._find(name)
+    def __getitem__(self, name: object) -> Any:
+        return self._find(str(name))
 
 
 def _as_text(value: Any) -> Any:
@@ -75,7 +76,7 @@ def render(data: Any, context: Context, place: Place) -> Any:
             faults.append(Fault(at, f"not a valid template: {error.message}"))
         except UndefinedError as error:
             faults.append(Fault(at, _undefined(str(error), context)))
-        except (ArithmeticError, LookupError, TypeError, ValueError, RuntimeError) as error:
+        except _MISUSE as error:
             faults.append(Fault(at, f"the template cannot be filled in: {error}"))
         return value
 

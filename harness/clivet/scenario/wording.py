@@ -33,7 +33,9 @@ def quoted(text: str, limit: int = 400) -> str:
 
 
 def event(found: Event) -> str:
-    words = [found.kind, found.status, quoted(found.text, 200) if found.text.strip() else None]
+    """A notice's text is left out: it is the vendor's prompt."""
+    text = "" if found.kind == "notice" else found.text.strip()
+    words = [found.kind, found.status, text and quoted(text, 200)]
     return " ".join(filter(None, words))
 
 

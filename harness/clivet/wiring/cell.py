@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import shlex
-import shutil
 import sys
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pytest
 
@@ -15,6 +14,7 @@ from clivet.scenario.trial import Bench, Trial
 from clivet.scenario.verdict import Plan, Verdict
 from clivet.wiring.selection import Subject
 from clivet_reports import record
+from clivet_runtime.system import paths
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
 
@@ -65,7 +65,7 @@ class Cell:
             if need.lower() == "slow":
                 if not slow:
                     return "is slow (--slow)"
-            elif need.lower() not in _PLATFORMS and not shutil.which(need):
+            elif need.lower() not in _PLATFORMS and not _installed(need):
                 return f"needs the program {need}"
         return None
 
@@ -136,6 +136,13 @@ class Cell:
     def _at(self, trial: Trial, text: str) -> str:
         label = self.points[trial.point]
         return f"{text} [{label}]" if label else text
+
+
+def _installed(program: str) -> bool:
+    """Whether a lab would find it, whose PATH holds more than this process's does."""
+    from clivet.lab.environment import base_environment
+
+    return paths.find_program(program, base_environment(Path())) is not None
 
 
 CELL = pytest.StashKey[Cell]()

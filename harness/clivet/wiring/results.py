@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +15,7 @@ from clivet_reports.assemble import Observation, assemble
 from clivet_reports.errors import ReportError
 from clivet_reports.summary import append_job_summary
 from clivet_runtime import __version__
+from clivet_runtime.system.wine import under_wine
 
 _LETTERS = {"holds": ".", "unproven": "u", "fails": "k", "not-run": "s"}
 
@@ -40,8 +40,8 @@ class Results:
         self._selection = Selection.of(config)
         self._cells: list[CellReport] = []
         self._refused = False
-        self._written: list[Path] = []
         self._trouble: str | None = None
+        self._note: str | None = None
 
     def take(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if report.when == "collect":
@@ -92,13 +92,15 @@ class Results:
         if budget := self._selection.live_budget:
             used = sum(cell.observation.tokens for cell in self._cells)
             terminalreporter.line(f"{used:,} tokens used, of a budget of {budget:,}")
-        if self._written:
-            folder = self._config.option.clivet_evidence or store.DEFAULT_STORE
-            terminalreporter.line(f"evidence: {folder} ({len(self._written)} new)")
+        if self._note:
+            terminalreporter.line(self._note)
         if self._trouble:
             terminalreporter.line(self._trouble, red=True)
 
     def _write(self) -> None:
+        if under_wine():
+            self._note = "no evidence was written: a run under Wine says nothing about Windows"
+            return
         observations = [cell.observation for cell in self._cells if cell.has_build]
         # A cell that did not run fetched nothing, but belongs in the same record as the rest.
         hashed = {_unhashed(o).target: o.target for o in observations if o.target.sha256}
@@ -111,7 +113,10 @@ class Results:
         )
         folder = evidence_folder(self._config)
         try:
-            self._written = [store.write(folder, record) for record in records]
+            for record in records:
+                store.write(folder, record)
+            shown = self._config.option.clivet_evidence or store.DEFAULT_STORE
+            self._note = f"evidence: {shown} ({len(records)} new)"
             append_job_summary(records)
         except (OSError, ReportError) as error:
             self._trouble = f"the evidence could not be written to {folder}: {error}"
