@@ -18,7 +18,7 @@ NEEDS_A_VERDICT = {"command": "sh -c 'echo > ran.txt'"}
     known=[
         {
             "cli": "claude",
-            "versions": "<2.1.210",
+            "versions": "<=2.1.150",
             "fails": ["ran"],
             "why": "These versions refuse such an answer.",
         }

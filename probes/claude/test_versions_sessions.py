@@ -72,7 +72,7 @@ def test_resume_keeps_prompt(raw, check, resume=True):
     known=[
         {
             "cli": "claude",
-            "versions": "<2.1.340",
+            "versions": "<=2.1.328",
             "fails": ["as-user"],
             "why": "It comes with the role `system` or, in early versions, inside the tool result.",
         }
@@ -104,6 +104,14 @@ def _blocks(content):
     clis=["claude"],
     topic="logs",
     controls=[{"set": {"finish": False}, "breaks": "on-disk"}],
+    known=[
+        {
+            "cli": "claude",
+            "versions": "<=2.1.270",
+            "fails": ["on-disk"],
+            "why": "These versions write the reply just after `result`.",
+        }
+    ],
 )
 def test_logged_at_result(lab, raw, check, deadline, finish=True):
     lab.model.rules.append(Rule(Hold("reply", then=Say("the-reply"))))

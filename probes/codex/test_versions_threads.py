@@ -78,7 +78,7 @@ def test_resume_keeps_settings(lab, raw, check, sandbox=None):
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
+            "versions": "<0.162.0",
             "fails": ["in-input"],
             "why": "These versions send them as `instructions`.",
         }

@@ -23,7 +23,7 @@ PATIENCE_SECS = 10
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
+            "versions": "<0.162.0",
             "fails": ["abandoned"],
             "why": "The steer waits until the response has ended.",
         }
@@ -55,7 +55,7 @@ def test_steer_cuts_response(lab, raw, check, deadline, during=True):
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
+            "versions": "<0.148.0",
             "fails": ["same-id"],
             "why": "It returns a new id.",
         }
@@ -80,7 +80,7 @@ def test_start_joins_turn(raw, check, during=True):
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
+            "versions": "<0.148.0",
             "fails": ["started"],
             "why": "These versions have no such method.",
         }
@@ -107,7 +107,7 @@ def test_queue_starts_turn(raw, check, method="thread/queue/add"):
     known=[
         {
             "cli": "codex",
-            "versions": "<0.162.1",
+            "versions": "<=0.151.0",
             "fails": ["stopped"],
             "why": "Codex exits and leaves the command running.",
         }
