@@ -12,7 +12,9 @@ HOME_VARIABLE = "DISPATCH_HOME"
 
 
 def user_home(env: Mapping[str, str]) -> str:
-    return env.get("HOME") or env.get("USERPROFILE") or os.path.expanduser("~")
+    # On Windows the CLIs use the profile, and Git Bash may point HOME somewhere else.
+    profile = env.get("USERPROFILE") if os.name == "nt" else None
+    return profile or env.get("HOME") or os.path.expanduser("~")
 
 
 def expand(path: str, env: Mapping[str, str]) -> str:
