@@ -131,9 +131,11 @@ def fill(home: Path, count: int) -> None:
         for number in range(count):
             order = Order("codex", "Do it. " * 50, "work", "/", name=f"job-{number}")
             turns = core.turns(core.tasks.spawn(Caller(), order).id)
+            message = turns.next_message()
+            turns.accepted()
             for signal in (
                 signals.TurnStarted(),
-                signals.MessageRead(turns.next_message().id),
+                signals.MessageRead(message.id),
                 *(signals.ToolStarted(str(tool), "shell", "make test") for tool in range(5)),
                 signals.TurnEnded("completed", "Done. " * 100, "m", None),
                 signals.Idle(),
