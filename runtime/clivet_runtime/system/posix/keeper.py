@@ -71,6 +71,21 @@ else:
         return [process.pid for process in found]
 
 
+def become(argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> str:
+    """Replace this process with the program, or return the report of why not."""
+    posix.setsid()
+    # Python ignores some signals, a shell's `&` ignores others, and both are inherited.
+    for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGQUIT):
+        _signal.signal(number, _signal.SIG_DFL)
+    step = "cwd"
+    try:
+        posix.chdir(cwd)
+        step = "program"
+        posix.execve(argv[0], argv, env)
+    except OSError as error:
+        return f"failed {error.errno} {step}"
+
+
 class Keeper:
     def __init__(self, control: int) -> None:
         self.control = control
@@ -92,15 +107,18 @@ class Keeper:
             return  # The owner is dead, which `watch` is about to see.
 
     def start(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> bool:
-        step = "cwd"
-        try:
-            posix.chdir(cwd)
-            step = "program"
-            # Python ignores some signals, a shell's `&` ignores others, and both are inherited.
-            ignored = (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGQUIT)
-            self.program = posix.posix_spawn(argv[0], argv, env, setsid=True, setsigdef=ignored)
-        except OSError as error:
-            self.report(f"failed {error.errno} {step}")
+        # Not posix_spawn, which cannot start a session in the Pythons of conda and uv.
+        failures, complain = posix.pipe()
+        self.program = posix.fork()
+        if self.program == 0:
+            try:
+                posix.write(complain, become(argv, cwd, env).encode("ascii"))
+            finally:
+                posix._exit(127)
+        posix.close(complain)
+        if failure := posix.read(failures, 64):
+            posix.waitpid(self.program, 0)
+            self.report(failure.decode("ascii"))
             return False
         self.report(f"started {self.program}")
         posix.chdir("/")

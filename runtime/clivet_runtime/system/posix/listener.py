@@ -22,7 +22,8 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
         os.unlink(path)
     with socket.socket(socket.AF_UNIX) as bound:
         channel.by_short_path(bound.bind, path)
-        server = await asyncio.get_running_loop().create_unix_server(
+        # create_unix_server would look the socket up by its short name, which is gone.
+        server = await asyncio.get_running_loop().create_server(
             protocol, sock=bound.dup(), backlog=socket.SOMAXCONN
         )
 
