@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from clivet.lab import Lab
     from clivet.model import Request
 
+_LINK_SECS = 10
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -156,16 +158,27 @@ class Cast:
         earlier = len(self._dispatched(above)) + list(dict.fromkeys(asking)).index(request.session)
         return int(number) == earlier + 1
 
-    def await_session(self, name: str) -> None:
-        """A CLI that no driver follows can ask its model before it has named its session."""
+    def await_asker(self, request: Request, name: str) -> None:
+        """A CLI can ask its model before it has written down who is asking."""
+        root = name.partition("/")[0]
 
-        def named() -> bool:
-            if name in self.commands:
-                return self.commands[name].exit is not None or self.find(name) is not None
-            actor = self.find(name) if self._spawned.get(name) is self._hosts else None
+        def root_is_named() -> bool:
+            if root in self.commands:
+                return self.commands[root].exit is not None or self.find(root) is not None
+            actor = self.find(root) if self._spawned.get(root) is self._hosts else None
             return actor is None or actor.task.session is not None
 
-        self.deadline.until(named, f"{name} to name its session")
+        def asker_is_placed() -> bool:
+            started = filter(None, map(self._started_by, list(self.commands.values())))
+            tasks = self._driven_tasks() + [actor.task for actor in started]
+            return request.session in {task.session for task in tasks} or any(
+                child.id == request.session for log, _ in self.logs() for child in log.children()
+            )
+
+        self.deadline.until(root_is_named, f"{root} to name its session")
+        if root != name and request.parent is None:
+            with suppress(TimeoutError):  # It may be a session that the scenario has no name for.
+                Deadline(_LINK_SECS).until(asker_is_placed, "")
 
     def close(self) -> None:
         with ExitStack() as stack:
@@ -199,7 +212,9 @@ class Cast:
         ]
 
     def _driven_tasks(self) -> list[Task]:
-        hosts = [self.find(name) for name, route in self._spawned.items() if route is self._hosts]
+        hosts = [
+            self.find(name) for name, route in [*self._spawned.items()] if route is self._hosts
+        ]
         tasks = [self.dispatch.describe(status) for status in self.dispatch.everyone()]
         return tasks + [actor.task for actor in hosts if actor]
 

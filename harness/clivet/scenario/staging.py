@@ -78,7 +78,7 @@ class ScriptedRule:
     def _applies(self, request: model.Request) -> bool:
         if self._task is None:
             return True
-        self._cast.await_session(self._task.partition("/")[0])
+        self._cast.await_asker(request, self._task)
         return self._cast.made(request, self._task)
 
     def _reply(self, groups: Mapping[str, str]) -> model.Reply:
