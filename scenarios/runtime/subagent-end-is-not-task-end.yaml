@@ -4,7 +4,7 @@ model:
   - task: parent
     when: Delegate, then work
     subagent: {prompt: Say that you are the sub-agent., background: true}
-  - {task: parent/1, hold: reply}
+  - {when: Say that you are the sub-agent, hold: reply}
   - task: parent
     recall: "(?s)^(?!.*echo working)"
     shell: echo working; {{ gate('work') }}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from clivet.lab import Lab
     from clivet.model import Request
 
-_LINK_SECS = 10
+_LINK_SECS = 3
 
 
 @dataclass(frozen=True)
