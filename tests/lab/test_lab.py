@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from clivet.errors import CliError, UsageError
 from clivet.lab import Lab
+from clivet.lab.models import Models
 from tests.lab.printing import one_turn
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the commands are POSIX")
@@ -107,3 +109,9 @@ def test_scrub_removes_the_key_and_the_paths(make_lab):
     lab = make_lab("claude")
     text = f"{lab.env['ANTHROPIC_API_KEY']} {lab.workspace.as_posix()} {os.path.expanduser('~')}"
     assert lab.scrub(text) == "[key] [lab]/work [home]"
+
+
+def test_the_models_follow_the_build(make_lab, each_cli, pinned):
+    lab = make_lab(each_cli)
+    unpinned = dataclasses.replace(pinned(each_cli), version="0.0.0", folder=None)
+    assert list(Models(unpinned)) == list(lab.models(each_cli))

@@ -72,7 +72,7 @@ class Dialect(ABC):
 
     wire: Wire
     models: tuple[str, str]
-    """Two model ids. The lab's sessions start on the first."""
+    """Two of the pinned version's model ids. The lab's sessions start on the first."""
     key_variable: str
     vendor_url: str
 

@@ -21,6 +21,7 @@ from clivet.lab.census import Census, descendants
 from clivet.lab.daemon import LabDaemon
 from clivet.lab.environment import lab_environment
 from clivet.lab.gates import Gate
+from clivet.lab.models import Models
 from clivet.model import Rule
 from clivet.model.live import Live
 from clivet.model.server import ModelServer
@@ -93,9 +94,9 @@ class Lab:
         """How to run any other command, since a live model may have changed what it reads."""
         return self._confine(argv) if self._confine else list(argv)
 
-    def models(self, cli: str) -> tuple[str, str]:
+    def models(self, cli: str) -> Sequence[str]:
         """Two model ids. Sessions start on the first."""
-        return clis.dialect(cli).models
+        return Models(self.builds[cli])
 
     def path(self, name: str) -> Path:
         """A path in the workspace, or in the home if it starts with `~/`."""
