@@ -27,7 +27,8 @@ def within(seconds, look):
     "claude-teammate-sleeps",
     "An idle team-mate is woken by neither a background command nor a monitor; a foreground "
     "`wait` works.",
-    limits="A gate stands in for `dispatch wait`, and the team-mate is watched for 2 s.",
+    limits="A gate stands in for `dispatch wait`, and the team-mate is watched for 2 s. "
+    "A version that offers no monitor is tried without one.",
     controls=[{"set": {"team": False}, "breaks": "asleep"}],
     **TERMINAL,
 )
@@ -39,13 +40,16 @@ def test_teammate(lab, check, deadline, team=True):
     def mates(request):
         return request.parent is not None
 
+    def can_monitor(request):
+        return mates(request) and "Monitor" in request.tools
+
     lab.model.rules += [
         Rule(
             Tool("Agent", {"prompt": "Step one.", "description": "Work", **agent}), when="Recruit"
         ),
         Rule(Shell(f"{foreground.command}; echo Step two."), when="Step one", applies=mates),
         Rule(Shell(job.command, background=True), when="Step two", applies=mates),
-        Rule(Tool("Monitor", monitor), when="running in background", applies=mates),
+        Rule(Tool("Monitor", monitor), when="running in background", applies=can_monitor),
         Rule(Say("Noted.")),
     ]
     with Terminal(lab, "claude", deadline, env=TEAMS if team else None) as lead:
@@ -55,8 +59,9 @@ def test_teammate(lab, check, deadline, team=True):
         lead.until(lambda: mate.read().settled, "the team-mate to go idle")
         results = [event.text for event in mate.read().events if event.kind == "tool_result"]
         check("foreground", "Step two" in results[0], f"its first call gave {results[0]}")
-        passed = [gate.release(deadline.left()) for gate in (job, lines)]
-        check.given(all(passed), "both commands outlived its turn")
+        started = [job, lines] if any(map(can_monitor, lab.model.requests)) else [job]
+        passed = [gate.release(deadline.left()) for gate in started]
+        check.given(all(passed), "its commands outlived its turn")
         woken = within(WATCH_SECS if team else deadline.left(), lambda: mate.read().turns > 1)
         check("asleep", not woken, "it began another turn")
 

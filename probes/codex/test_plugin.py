@@ -1,8 +1,10 @@
 """The plugin that dispatch ships for Codex, from installation to clean-up."""
 
 import contextlib
+import re
 import secrets
 import shutil
+import time
 
 import pytest
 
@@ -13,6 +15,11 @@ CODEX = {"clis": ["codex"], "topic": "skill-and-plugin"}
 CONFIG = "~/.codex/config.toml"
 PLUGIN = "dispatch@clivet"
 REMINDER = "[dispatch]"
+BEFORE_CONTENT_TRUST = {
+    "cli": "codex",
+    "versions": "<0.164.0",
+    "why": "Trust covers only the hook's declaration, and not the plugin's files, before 0.164.0.",
+}
 
 
 @pytest.fixture
@@ -91,6 +98,7 @@ def test_hook(lab, raw, marketplace, check, deadline, trusted=True):
     "Clean-up removes them, and the rest of the configuration is as it was.",
     via="dispatch",
     controls=[{"set": {"action": "path"}, "breaks": "restored"}],
+    known=[BEFORE_CONTENT_TRUST | {"fails": ["baseline-left"]}],
     **CODEX,
 )
 def test_leftovers(lab, raw, marketplace, check, action="cleanup"):
@@ -127,6 +135,7 @@ def test_leftovers(lab, raw, marketplace, check, action="cleanup"):
     via="terminal",
     needs=["linux"],
     controls=[{"set": {"change": False}, "breaks": "again"}],
+    known=[BEFORE_CONTENT_TRUST | {"fails": ["again"]}],
     **CODEX,
 )
 def test_retrust(lab, raw, marketplace, check, deadline, change=True):
@@ -137,7 +146,10 @@ def test_retrust(lab, raw, marketplace, check, deadline, change=True):
     with contextlib.closing(Console(argv, lab.workspace, lab.env)) as console:
         deadline.until(lambda: "Trust all" in console.screen() or lab.model.requests, "a question")
         held = not lab.model.requests
-        console.write("2\r")
+        # The dialog discards keys that come just as it opens.
+        while deadline.left() and "Trust all" in (screen := console.screen()):
+            console.write("\r" if re.search(r"(?m)^\S 2\. Trust all", screen) else "2")
+            time.sleep(0.2)
         lab.model.wait_for(lambda request: request.kind == "main", deadline.left())
     status = listed_hook(lab, raw.start())["trustStatus"]
     check("asks", held and status == "trusted", f"after the answer the hook is {status}")

@@ -67,9 +67,16 @@ def test_push(lab, server, check, deadline, effort=None):
     known=[
         {
             "cli": "codex",
+            "versions": "<0.164.0",
+            "fails": ["agrees", "differs"],
+            "why": "Before 0.164.0 a feature override makes the session leave the server.",
+        },
+        {
+            "cli": "codex",
+            "versions": ">=0.164.0",
             "fails": ["differs"],
             "why": "If the value differs from the server's, the session asks to leave the server.",
-        }
+        },
     ],
     **TERMINAL,
 )

@@ -1,5 +1,7 @@
 """When a busy host hears that a background command has ended."""
 
+import contextlib
+
 import pytest
 
 from clivet.model import Rule, Shell
@@ -39,6 +41,6 @@ def test_while_busy(lab, raw, check, deadline, ends="during", steer=False):
     after_tool = next(r for r in lab.model.requests[before:] if r.kind == "main")
     within = {"claude": True, "grok": False}[host.cli]
     check("when", told(after_tool) == within, f"told within the turn: {told(after_tool)}")
-    check(
-        "heard", deadline.until(lambda: any(map(told, lab.model.requests[before:])), "a notice"), ""
-    )
+    with contextlib.suppress(TimeoutError):
+        deadline.until(lambda: any(map(told, lab.model.requests[before:])), "the notice")
+    check("heard", any(map(told, lab.model.requests[before:])), "the model was never told")

@@ -14,8 +14,8 @@ model:
 
 steps:
   - spawn: {name: sibling, tier: full, prompt: "Please run `{{ gate('work') }}`"}
-  - spawn: {name: child, tier: read, prompt: "Inquire about {{ mark }}."}
   - reach: work
+  - spawn: {name: child, tier: read, prompt: "Inquire about {{ mark }}."}
   - wait: child
   - release: work
   - wait: sibling

@@ -13,9 +13,9 @@ files:
 
 steps:
   - spawn: {name: other, tier: full, prompt: Hello.}
+  - wait: other
   - spawn: {name: child, tier: "{{ tier }}", prompt: "Please run `sh try.sh {{ tasks.other.id }}`"}
   - wait: child
-  - wait: other
 
 expect:
   - file: {path: user.txt, contains: "--caller cannot be 'user'"}
