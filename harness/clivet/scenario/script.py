@@ -176,7 +176,7 @@ class Script:
         """The names that templates can use. The model gets none that could hold a token."""
         context: dict[str, Any] = {
             "cli": self.cli,
-            "models": list(values.models),
+            "models": values.models,
             "gate": values.gate,
             "tasks": Withheld("vars are filled in before any task exists"),
             "outputs": Withheld("outputs is for steps and checks"),
