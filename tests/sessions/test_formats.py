@@ -104,6 +104,14 @@ def test_a_fork_has_only_its_own_turns(version):
     assert told == ["The fork's own", *in_place, "After the revert"]
 
 
+def test_a_grok_sub_agent_is_linked_before_it_has_a_log(tmp_path):
+    parent = story(copy_home(LATEST["grok"], tmp_path / "home"))
+    (child,) = parent.children()
+    child.path.unlink()
+    assert parent.children() == [child]
+    assert child.read().turns == 0
+
+
 def test_a_grok_fork_leaves_out_the_records_that_it_copied(tmp_path):
     origin = story(copy_home(LATEST["grok"], tmp_path / "home"))
     (copy,) = origin.children()

@@ -87,7 +87,8 @@ def markers(log: Path) -> list[str]:
 def children(home: Path, log: Path) -> list[tuple[str, Path]]:
     links = [files.read_json(path, _Link) for path in log.parent.glob("subagents/*/meta.json")]
     ids = [id for _, id in sorted((k.started_at, k.child_session_id) for k in links if k)]
-    return [(id, child) for id in ids if (child := locate(home, id))]
+    # Older versions create a sub-agent's log only once its model has answered.
+    return [(id, locate(home, id) or log.parents[1] / id / _LOG) for id in ids]
 
 
 def holders(home: Path, session_id: str, log: Path) -> list[int]:
