@@ -5,8 +5,8 @@ vars: {whose: first}
 
 steps:
   - spawn: {name: first, tier: read, prompt: "Answer with {{ mine }}."}
-  - spawn: {name: second, tier: read, prompt: "Answer with {{ theirs }}."}
   - wait: first
+  - spawn: {name: second, tier: read, prompt: "Answer with {{ theirs }}."}
   - wait: second
   - run:
       name: path

@@ -11,8 +11,8 @@ home:
 
 steps:
   - spawn: {name: reader, tier: read, prompt: Hello.}
-  - spawn: {name: worker, tier: work, prompt: Hello.}
   - wait: reader
+  - spawn: {name: worker, tier: work, prompt: Hello.}
   - id: resume
     send: {to: reader, tier: full, text: Hello again.}
   - wait: reader
