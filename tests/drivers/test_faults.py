@@ -119,6 +119,19 @@ async def test_codex_reports_a_reroute_for_its_turn_alone():
 
 
 @in_a_loop
+async def test_a_grok_prompt_cancelled_before_it_is_in_the_history_stays_unread():
+    peer = await Peer("grok").open()
+    submitted = asyncio.create_task(peer.driver.submit("m1", "Hello."))
+    await peer.settled()
+    key = peer.received[-1]["params"]["_meta"]["promptId"]
+    peer.notify("_x.ai/queue/changed", sessionId="s", runningPromptId=key)
+    await submitted
+    grok_update(peer, "turn_completed", prompt_id=key, stop_reason="cancelled")
+    await peer.settled()
+    assert (len(peer.of(s.TurnEnded)), peer.of(s.MessageRead)) == (1, [])
+
+
+@in_a_loop
 async def test_grok_is_not_idle_between_two_wake_ups():
     peer = await Peer("grok").open()
     for task in "ab":

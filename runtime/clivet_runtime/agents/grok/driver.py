@@ -11,7 +11,7 @@ from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
 from clivet_runtime.agents.driver import Catalogue, Launch
 from clivet_runtime.agents.follow import Follower
 from clivet_runtime.agents.grok import models, protocol, tiers
-from clivet_runtime.agents.grok.receipts import Receipts
+from clivet_runtime.agents.grok.receipts import Receipts, awaits_answer
 from clivet_runtime.agents.grok.stream import Stream, tool_of
 from clivet_runtime.agents.signals import Blocked, MessageRead, SessionOpened, Signal
 from clivet_runtime.agents.transport import Channel, JsonRpc, Message, Refused
@@ -30,6 +30,7 @@ class GrokDriver(BaseDriver):
         self._stream = Stream(self.turns, self.active)
         self._receipts = Receipts()
         self._log: Follower | None = None
+        self._texts: dict[str, str] = {}
         self._gated: set[str] = set()
 
     def command(self) -> list[str]:
@@ -76,7 +77,7 @@ class GrokDriver(BaseDriver):
             await self._interject(message, text)
             return True
         key = str(uuid.uuid4())
-        stream.prompts[key] = message
+        stream.prompts[key], self._texts[key] = message, text
         self._receipts.expect(None, text)
         self.turns.expect(key)
         meta = {"promptId": key, "verbatim": len(text.encode()) > protocol.WHOLE_BYTES}
@@ -110,6 +111,8 @@ class GrokDriver(BaseDriver):
             return
         if self._receipts.awaited and kind in ("response_completed", "turn_completed"):
             self._check_receipts()
+        if kind == "turn_completed":
+            self._check_prompt(params["update"])
         was_running = self.turns.running
         self._stream.feed(kind, params)
         if was_running and not self.turns.running:
@@ -160,6 +163,17 @@ class GrokDriver(BaseDriver):
     def _follow_log(self, from_start: bool) -> None:
         if found := sessions.find("grok", self._stream.session, self.launch.env):
             self._log = Follower(found.path, from_start)
+
+    def _check_prompt(self, end: Message) -> None:
+        """A turn that is cancelled as it starts can end before its prompt is in the history."""
+        key = end.get("prompt_id", "")
+        text = self._texts.pop(key, "")
+        if key in self._stream.prompts and end["stop_reason"] != "end_turn":
+            found = sessions.find("grok", self._stream.session, self.launch.env)
+            path = found.path.with_name("chat_history.jsonl") if found else None
+            history = Follower(path, from_start=True) if path else None
+            if not (history and awaits_answer(history.records(b'"type"'), text)):
+                self._stream.forget_prompt(key)
 
     def _check_receipts(self) -> None:
         if not self._log:

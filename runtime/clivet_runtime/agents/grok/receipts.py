@@ -11,6 +11,17 @@ from clivet_runtime.agents.transport import Message
 _HEAD_CHARACTERS = 2000  # Grok may shorten a long message.
 
 
+def awaits_answer(history: Iterable[Message], text: str) -> bool:
+    """Whether the model's context holds the text after its last reply."""
+    found = False
+    for record in history:
+        if record.get("type") == "assistant":
+            found = False
+        elif record.get("type") == "user" and "prompt_index" in record:
+            found |= any(text.strip() in part.get("text", "") for part in record["content"])
+    return found
+
+
 class Receipts:
     def __init__(self) -> None:
         self._expected: list[tuple[str | None, str]] = []

@@ -127,6 +127,10 @@ class Stream:
                 refusal = READ_ONLY
         self.turns.end_tool(call, status == "failed", refusal)
 
+    def forget_prompt(self, key: str) -> None:
+        """Leave a prompt unread, however its turn ends."""
+        self.prompts.pop(key, None)
+
     def _end(self, update: Message) -> None:
         self._answered()
         self.turns.may_wake |= bool(self.wakers)
