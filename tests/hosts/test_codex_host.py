@@ -108,7 +108,7 @@ def test_a_daemon_killed_during_a_push_delivers_the_result_once(host, server, ri
     if busy:
         gate.release()
     host.caught_up()
-    assert len(host.got("the-answer")) == 1
+    assert len(host.got("the-answer")) == 1, rig.log()
     assert host.client.inbox()["items"] == []
 
 

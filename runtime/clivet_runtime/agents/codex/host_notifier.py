@@ -37,7 +37,7 @@ LOCATING = (
     "SYSTEMROOT",
     "USERPROFILE",
 )
-# A new turn is acknowledged a moment before it starts and is listed.
+# A new turn is acknowledged a moment before the thread is active and its message is listed.
 _LISTED_WITHIN_SECS = 5
 
 
@@ -157,14 +157,11 @@ class ThreadNotifier:
                 statuses[turn["id"]] = turn["status"]
                 if (turn.get("startedAt") or 0) < int(push["at"]):
                     break
-        if push["turn"] is None or push["turn"] in statuses:
-            # A steer stays in memory until the tool call ends: see the claim codex-client-id-late.
-            # With no acknowledgement, any running turn could be the one that took it.
-            status = statuses.get(push["turn"], "inProgress")
-            waiting = active and status == "inProgress"
-        else:
-            waiting = bool(shared) and (active or time.time() - push["at"] < _LISTED_WITHIN_SECS)
-        if waiting:
+        # A steer stays in memory until the tool call ends: see the claim codex-client-id-late.
+        # With no acknowledgement, any running turn could be the one that took it.
+        running = active and statuses.get(push["turn"], "inProgress") == "inProgress"
+        starting = shared and push["turn"] and time.time() - push["at"] < _LISTED_WITHIN_SECS
+        if running or starting:
             return "waiting"
         self._save(push=None)
         return "dropped" if push["turn"] else None
