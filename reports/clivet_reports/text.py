@@ -1,7 +1,6 @@
 """Makes text from a session fit to keep in a record and to print."""
 
 import re
-from collections.abc import Mapping
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -30,14 +29,8 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
-def normalise(text: str, names: Mapping[str, str], limit: int = 200) -> str:
-    """One clipped line, with what varies by run or belongs to the user replaced by a name.
-
-    `names` maps values such as the lab's path or a token to what stands in for them. They are
-    replaced before the cut, which could otherwise leave half of one behind.
-    """
-    for value in sorted(filter(None, names), key=len, reverse=True):
-        text = text.replace(value, names[value])
+def normalise(text: str, limit: int = 200) -> str:
+    """One clipped line, with what varies by run replaced by a name."""
     text = well_formed(" ".join(text[: limit * 8].split()))
     for pattern, name in _VOLATILE:
         text = pattern.sub(name, text)

@@ -145,8 +145,6 @@ def test_shapes_hold_no_values_and_no_keys_that_are_data():
     )
 
 
-def test_a_value_is_replaced_before_the_cut_could_halve_it():
-    assert normalise("cat\n  /home/someone/x tok-12ab", {"/home/someone": "~"}) == "cat ~/x <token>"
-    assert (
-        normalise("cat /home/someone/long/path", {"/home/someone": "~"}, limit=10) == "cat ~/lon…"
-    )
+def test_kept_text_is_one_short_line_that_every_run_shares():
+    assert normalise("cat\n  ~/x tok-12ab") == "cat ~/x <token>"
+    assert normalise("cat ~/long/path", limit=10) == "cat ~/lon…"

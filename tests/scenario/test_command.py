@@ -49,6 +49,8 @@ def test_one_broken_file_stops_the_run_before_any_cell(tmp_path, workers):
         "scenarios/b/quick.yaml": QUICK,
         "scenarios/broken.yaml": QUICK.replace("expect:", "expct:"),
         "probes/test_p.py": probe + "def test_p(check): check('a', True)",
+        "probes/test_q.py": "import pytest\n@pytest.mark.claim('q', 'x', matrix={'y': []})\n"
+        "def test_q(check, y=1): check('a', False)",
     }
     project = Project(tmp_path, files)
     code, output = project.run("clivet", "run", "--cli", "claude", "--", workers)
@@ -57,6 +59,7 @@ def test_one_broken_file_stops_the_run_before_any_cell(tmp_path, workers):
     assert 'b/quick.yaml:1:1: the id "quick" is already that of scenarios/a/quick.yaml' in output
     assert 'probes/test_p.py:2:1: no parameter with a default is named "y"' in output
     assert 'probes/test_p.py:2:1: no check has the id "z"' in output
+    assert "probes/test_q.py:2:1: y cannot be empty" in output
     assert "Traceback" not in output
 
 

@@ -73,13 +73,27 @@ FILES = {
           - log: {task: wrapped, kind: user, after: asked, count: 0}
           - request: {task: wrapped, tools: {has: Bash, lacks: NoSuchTool}, count: 1}
     """,
+    "scenarios/vacuous.yaml": """
+        claim: A check cannot pass on the strength of what it did not look at.
+        steps:
+          - spawn: {name: child, tier: full, prompt: "Please run `echo hush''-hush`."}
+          - wait: child
+        expect:
+          - {id: no-event, log: {task: child, lacks: hush-hush}}
+          - {id: no-request, request: {task: child, lacks: hush-hush}}
+          - {id: no-prompt, log: {task: child, kind: user, lacks: hush-hush}}
+          - {id: missing, log: {task: child, contains: absent}}
+          - log: {task: child, after: missing, count: 0}
+    """,
+    "scenarios/nobody.yaml": shell("exit 0", "[{request: {task: r/1, count: 0}}]"),
     "probes/test_probes.py": """
-        import pytest
+        import os, pytest
 
         @pytest.mark.claim("probe", "x", controls=[{"set": {"write": False}, "breaks": "there"}])
         def test_each_trial_gets_a_fresh_lab(lab, check, write=True):
             if write:
                 lab.write("a", "")
+            check("sum", 1 + 1 == 2, "the sum was wrong")
             check("there", lab.path("a").exists(), "wanted a file; there is none")
 
         @pytest.mark.claim("false-probe", "x")
@@ -89,7 +103,7 @@ FILES = {
         @pytest.mark.claim("crashing-probe", "x")
         def test_crash(check):
             check("first", False)
-            assert not "a check"
+            assert not "a check", os.getcwd()
 
         def test_ordinary():
             raise AssertionError("`clivet run` is for claims only")
@@ -120,12 +134,15 @@ def test_each_way_that_a_cell_can_end(ran):
         "hostile": "fails",
         "hang": "fails",
         "toothless": "error",
+        "vacuous": "error",
+        "nobody": "error",
         "ungiven": "error",
         "damaged": "error",
         "crashing-probe": "error",
         "elsewhere": "not-run",
     }, ran.output
     assert ran.code == 1
+    assert [check.passed for check in ran.results["vacuous"].checks] == [False, False, True, False]
     assert_messages_point_at_the_cause(ran.output)
     assert_junit_tells_errors_from_failures(ran.project.folder / "out.xml")
     assert_evidence_is_whole_and_impersonal(ran)
@@ -147,7 +164,7 @@ def assert_messages_point_at_the_cause(output):
         "still running: tail -f /dev/null",
         "the log of child is damaged: 1 undecodable record",
         "gave up waiting for child to stop working",
-        "probes/test_probes.py:11: claude",
+        "probes/test_probes.py:12: claude",
         "fails (known)",
         "not run: needs the program no-such-program",
     ):
@@ -159,7 +176,7 @@ def assert_messages_point_at_the_cause(output):
 def assert_junit_tells_errors_from_failures(path):
     suite = ElementTree.parse(path).find("testsuite")
     counts = {key: suite.get(key) for key in ("tests", "failures", "errors", "skipped")}
-    assert counts == {"tests": "16", "failures": "6", "errors": "4", "skipped": "2"}
+    assert counts == {"tests": "18", "failures": "6", "errors": "6", "skipped": "2"}
 
 
 def assert_evidence_is_whole_and_impersonal(ran):
@@ -171,5 +188,7 @@ def assert_evidence_is_whole_and_impersonal(ran):
     ]
     assert ran.results["known"].known == "It writes elsewhere."
     assert ran.results["false"].checks[0].wanted == "wanted out.txt to contain <token>"
+    assert "the sum was wrong" not in repr(record)
+    assert ran.results["crashing-probe"].reason == "AssertionError: [project]"
     assert "[lab]/work" in ran.results["hostile"].reason
     assert str(ran.project.folder) not in repr(record)

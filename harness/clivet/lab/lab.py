@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from clivet import clis
-from clivet.builds import Build, cache_directory, in_use
+from clivet.builds import Build, in_use
 from clivet.clis.base import McpServer, Settings, Site
 from clivet.errors import UsageError
 from clivet.lab import ground, settings
@@ -25,6 +25,7 @@ from clivet.lab.models import Models
 from clivet.model import Rule
 from clivet.model.live import Live
 from clivet.model.server import ModelServer
+from clivet.privacy import impersonal
 from clivet_runtime.client import Client
 from clivet_runtime.system import paths
 
@@ -185,17 +186,14 @@ class Lab:
             self._key: "[key]",
             self.model.origin: "[model]",
             str(self.root): "[lab]",
+            self.root.as_posix(): "[lab]",
+            json.dumps(str(self.root))[1:-1]: "[lab]",
             re.sub(r"[^A-Za-z0-9]", "-", str(self.root)): "[lab]",
             str(self.root).replace("/", "%2F"): "[lab]",
-            str(cache_directory()): "[cache]",
-            str(Path(__file__).parents[1]): "[clivet]",
-            sys.prefix: "[python]",
-            str(Path.home()): "[home]",
         }
         for secret, name in names.items():
-            if len(secret) > 1:
-                text = text.replace(secret, name)
-        return text
+            text = text.replace(secret, name)
+        return impersonal(text)
 
     def _clear(self) -> None:
         for gate in self.gates.values():

@@ -74,28 +74,46 @@ class Judge:
         if not transcript.turns:
             raise Unreadable(f"the log of {check.task} holds no turn that clivet can recognise")
         matches = [events[index] for index in self._matches(check, events)]
-        if not transcript.damage.whole and (check.count is not None or not matches):
+        complete = check.count is not None or check.only_excludes or not matches
+        if complete and not transcript.damage.whole:
             raise Unreadable(f"the log of {check.task} is damaged: {transcript.damage}")
+        if check.after and check.count == 0 and self._start(check, events) is None:
+            raise Unreadable(f"no event is {check.after}, so nothing can be shown to follow it")
+        if check.only_excludes:
+            selected = self._matches(check.model_copy(update={"lacks": []}), events)
+            if spoilt := [events[i] for i in selected if not _text_fits(check, events[i].text)]:
+                return _spoilt(wanted, list(map(wording.event, spoilt)))
         nearest = matches or [event for event in events if event.kind == check.kind] or events
         shown = tuple(map(wording.event, nearest[-_EVENTS_KEPT:]))
         return _counted(check.count, len(matches), wanted, shown)
 
     def _matches(self, check: LogCheck, events: Sequence[Event]) -> list[int]:
-        start = 0
-        if check.after:
-            earlier = self._matches(self._log_checks[check.after], events)
-            start = earlier[0] + 1 if earlier else len(events)
-        return [index for index in range(start, len(events)) if _fits(check, events[index])]
+        start = self._start(check, events)
+        later = range(len(events) if start is None else start, len(events))
+        return [index for index in later if _fits(check, events[index])]
+
+    def _start(self, check: LogCheck, events: Sequence[Event]) -> int | None:
+        """Where the check begins to look. None if the event that it comes after is missing."""
+        if not check.after:
+            return 0
+        earlier = self._matches(self._log_checks[check.after], events)
+        return earlier[0] + 1 if earlier else None
 
     def _request(self, check: RequestCheck) -> Finding:
+        wanted = wording.wanted(check)
         requests = [request for request in self._lab.model.requests if request.kind == "main"]
         if task := check.task:
             one_each = {request.session: request for request in requests}
             own = {key for key, request in one_each.items() if self._cast.made(request, task)}
             requests = [request for request in requests if request.session in own]
+            if check.count == 0 and not requests and self._cast.find(task) is None:
+                raise Unreadable(f"there is no {task}, so nothing can be shown of its requests")
         matches = [request for request in requests if _request_fits(check, request)]
+        if check.only_excludes and len(matches) < len(requests):
+            spoilt = [request for request in requests if not _request_fits(check, request)]
+            return _spoilt(wanted, list(map(wording.request, spoilt)))
         shown = dict.fromkeys(map(wording.request, matches or requests))
-        return _counted(check.count, len(matches), wording.wanted(check), (*shown,)[-_EVENTS_KEPT:])
+        return _counted(check.count, len(matches), wanted, (*shown,)[-_EVENTS_KEPT:])
 
     def _file(self, check: FileCheck) -> Finding:
         path, wanted = self._lab.path(check.path), wording.wanted(check)
@@ -144,6 +162,10 @@ class Judge:
 def _counted(count: int | None, found: int, wanted: str, events: tuple[str, ...]) -> Finding:
     passed = found > 0 if count is None else found == count
     return Finding(passed, wanted, "" if passed else f"found {found or 'none'}", events)
+
+
+def _spoilt(wanted: str, shown: list[str]) -> Finding:
+    return Finding(False, wanted, f"found it in {len(shown)}", (*shown,)[-_EVENTS_KEPT:])
 
 
 def _text_fits(check: TextCheck, text: str) -> bool:

@@ -17,6 +17,9 @@ from clivet_runtime.agents import NAMES
 LEFTOVERS = "no-leftovers"
 """The id of the check that every scenario ends with."""
 
+WORDING = ("id", "claim", "limits", "topic", "known")
+"""The keys that change nothing in what is run, and so are left out of a digest."""
+
 Platform = Word[Literal["linux", "macos", "windows"]]
 
 

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+# Python and file managers leave these about, on one machine and not on the next.
+_LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
+
 
 def origin(content: Any, scenario: Path) -> Path | None:
     """The file or folder that `content` names, or None if the content is inline."""
@@ -13,9 +16,9 @@ def origin(content: Any, scenario: Path) -> Path | None:
 
 def members(source: Path) -> list[tuple[str, Path]]:
     """The files to copy, each with its path below the destination, which is "." for a lone file."""
-    files = sorted(source.rglob("*")) if source.is_dir() else [source]
-    return [
+    files = source.rglob("*") if source.is_dir() else [source]
+    return sorted(
         (file.relative_to(source).as_posix(), file)
         for file in files
-        if file.is_file() and "__pycache__" not in file.relative_to(source).parts
-    ]
+        if file.is_file() and _LITTER.isdisjoint(file.relative_to(source).parts)
+    )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clivet.scenario import copies
-from clivet.scenario.claim import Control
+from clivet.scenario.claim import WORDING, Control
 from clivet.scenario.document import Document, Place, typed
 from clivet.scenario.fields import suggest
 from clivet.scenario.rehearsal import Rehearsal
@@ -19,8 +19,6 @@ from clivet.scenario.script import BUILT_IN_NAMES, Script, Source, control_place
 from clivet.scenario.validation import Faults, keys_of, validate
 
 MAX_MATRIX = 256
-
-_WORDING = ("id", "claim", "limits", "topic", "known")
 
 
 @dataclass(frozen=True)
@@ -159,9 +157,10 @@ def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
 
 
 def _digest(document: Document, copied: set[Path]) -> str:
-    run = {key: value for key, value in document.data.items() if key not in _WORDING}
+    run = {key: value for key, value in document.data.items() if key not in WORDING}
     digest = hashlib.sha256(json.dumps(typed(run), sort_keys=True).encode("ascii"))
-    for source in sorted(copied):
+    for source in sorted(copied, key=Path.as_posix):  # Paths sort by other rules on Windows.
+        digest.update(b"\0")
         for name, file in copies.members(source):
             # A checkout may change line ends, which should not make evidence stale.
             content = file.read_bytes().replace(b"\r\n", b"\n")

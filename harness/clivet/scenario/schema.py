@@ -81,6 +81,11 @@ class LogCheck(TextCheck):
     raw: dict[str, Data] = {}
     count: Count | None = None
 
+    @property
+    def only_excludes(self) -> bool:
+        """Some event lacks almost any text, so `lacks` alone is asked of every one."""
+        return bool(self.lacks) and self.count is None and not (self.contains or self.matches)
+
 
 class Tools(Part):
     has: Many[Text] = []
@@ -95,6 +100,12 @@ class RequestCheck(TextCheck):
     effort: Text | None = None
     tools: Tools = Tools.model_construct()
     count: Count | None = None
+
+    @property
+    def only_excludes(self) -> bool:
+        """Then it is asked of every request. Beside other terms, `lacks` picks one out."""
+        asks = self.contains or self.matches or self.model or self.effort or self.tools.has
+        return bool(self.lacks or self.tools.lacks) and self.count is None and not asks
 
 
 class FileCheck(TextCheck):

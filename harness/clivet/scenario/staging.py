@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,8 +39,8 @@ def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
 def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
     if source := copies.origin(content, scenario):
         for name, file in copies.members(source):
-            shutil.copymode(file, written := lab.write(f"{path}/{name}", file.read_bytes()))
-            written.chmod(written.stat().st_mode | 0o200)
+            written = lab.write(f"{path}/{name}", file.read_bytes())
+            written.chmod(written.stat().st_mode | file.stat().st_mode & 0o111)
     else:
         lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))
 

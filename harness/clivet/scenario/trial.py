@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from clivet.errors import ClivetError, NotRun
+from clivet.privacy import impersonal
 from clivet.scenario.claim import Control
 from clivet_reports.record import Shape
 from clivet_reports.shapes import shapes_of, tool_shapes
@@ -128,7 +129,7 @@ class Trial:
     def kept(self, text: str, limit: int = 200) -> str:
         """Text for the evidence, which is the same in every run and on every machine."""
         text = self._name_gates(text)
-        return normalise(self.lab.scrub(text) if self.lab else text, {}, limit)
+        return normalise(self.lab.scrub(text) if self.lab else impersonal(text), limit)
 
     def _name_gates(self, text: str) -> str:
         for gate in self.lab.gates.values() if self.lab else ():

@@ -66,7 +66,7 @@ def _(check: LogCheck) -> str:
     terms = _fields(check, "tool", "status", "model", "effort", "turn") + _text(check, "containing")
     terms += [f"after {check.after}"] if check.after else []
     terms += [f"with fields {json.dumps(check.raw, ensure_ascii=False)}"] if check.raw else []
-    subject = _amount(check.count, f"{check.kind or 'log'} event")
+    subject = _amount(check, f"{check.kind or 'log'} event")
     return " ".join([f"wanted {subject} of {check.task}", ", ".join(terms)]).strip()
 
 
@@ -76,7 +76,7 @@ def _(check: RequestCheck) -> str:
     terms += [f"offering {tool}" for tool in check.tools.has]
     terms += [f"not offering {tool}" for tool in check.tools.lacks]
     source = f" from {check.task}" if check.task else ""
-    return f"wanted {_amount(check.count, 'request')}{source} {', '.join(terms)}".strip()
+    return f"wanted {_amount(check, 'request')}{source} {', '.join(terms)}".strip()
 
 
 @wanted.register
@@ -101,9 +101,9 @@ def _(check: OutputCheck) -> str:
     return f"wanted {check.of} {', '.join(terms + _text(check, 'to print'))}"
 
 
-def _amount(count: int | None, noun: str) -> str:
-    if count is None:
-        return f"some {noun}"
+def _amount(check: LogCheck | RequestCheck, noun: str) -> str:
+    if (count := check.count) is None:
+        return f"every {noun}" if check.only_excludes else f"some {noun}"
     return f"no {noun}" if count == 0 else f"exactly {count} {noun}{'s' * (count > 1)}"
 
 

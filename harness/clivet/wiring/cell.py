@@ -134,7 +134,7 @@ class Cell:
         return "\n".join([*lines, f"  again: {shlex.join(again)} --keep"])
 
     def _at(self, trial: Trial, text: str) -> str:
-        label = self.points[trial.point]
+        label = trial.kept(self.points[trial.point])
         return f"{text} [{label}]" if label else text
 
 

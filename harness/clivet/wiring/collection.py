@@ -69,7 +69,7 @@ class Collection:
 
         path = metafunc.definition.path
         try:
-            probe = probes.read(mark, metafunc.function, path, self.shown(path))
+            probe = probes.read(mark, metafunc.definition, self.shown(path))
             labels = dict.fromkeys(probe.marker.clis, probe.labels)
             cells = list(self.cells(probe.declared, labels))
         except InvalidScenario as error:

@@ -35,10 +35,12 @@ class Checker:
     def __call__(
         self, id: str, passed: object, detail: str = "", events: Iterable[str] = ()
     ) -> bool:
-        """Record a check and carry on. `detail` says what was wanted and what was found."""
+        """Record a check and carry on. `detail` is "wanted X; Y", or only what went wrong."""
         shown = tuple(map(str, events))[-_EVENTS_KEPT:]
-        # What was found differs between runs, and matters only when the check is false.
-        wanted, _, found = str(detail).partition("; ")
+        # What went wrong is untrue of a check that passed, so the evidence must not show it.
+        wanted, found = "", str(detail)
+        if found.startswith("wanted "):
+            wanted, _, found = found.partition("; ")
         finding = Finding(
             bool(passed), wanted, "" if passed else found, shown, id, line=self._line()
         )

@@ -5,16 +5,12 @@
 
 from __future__ import annotations
 
-import ast
-import copy
-import hashlib
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pytest
 from pydantic import Field
@@ -23,13 +19,12 @@ from clivet.scenario.claim import Claim
 from clivet.scenario.document import InvalidScenario
 from clivet.scenario.fields import Cli, Many, suggest
 from clivet.scenario.validation import Faults, validate
+from clivet.wiring import probe_source
 from clivet.wiring.cell import Declared
-
-_WORDING = ("id", "claim", "limits", "topic", "known")
 
 
 class Marker(Claim):
-    matrix: dict[str, Many[Any]] = {}
+    matrix: dict[str, Annotated[Many[Any], Field(min_length=1)]] = {}
     others: Many[Cli] = Field([], description="Further CLIs for the lab.")
 
 
@@ -48,25 +43,34 @@ class Probe:
         return [", ".join(f"{k}={v}" for k, v in point.items()) for point in self.points]
 
 
-def read(mark: pytest.Mark, function: Callable[..., Any], path: Path, shown: str) -> Probe:
+def read(mark: pytest.Mark, definition: pytest.Function, shown: str) -> Probe:
     """Raises InvalidScenario with every mistake in the marker."""
+    function, path = definition.function, definition.path
     line = function.__code__.co_firstlineno
     data = {"topic": path.parent.name, "via": "bare", **mark.kwargs}
     data |= dict(zip(("id", "claim"), mark.args, strict=False))
-    module = _module(path)
     try:
         marker = validate(Marker, data)
-        mistakes = _loose_ends(marker, function, module)
+        mistakes = _loose_ends(marker, function, probe_source.read(path))
     except Faults as error:
         mistakes = [fault.message for fault in error.faults]
     if mistakes:
         raise InvalidScenario("\n".join(f"{shown}:{line}:1: {text}" for text in mistakes))
     name = function.__qualname__.replace(".", "::")
-    digest = _digest(module, function.__name__, marker)
+    digest = probe_source.digest(path, name.partition("::")[0], _conftests(definition))
     return Probe(marker, Declared(marker, "probe", f"{shown}::{name}", line, digest))
 
 
-def _loose_ends(marker: Marker, function: Callable[..., Any], module: Module) -> list[str]:
+def _conftests(definition: pytest.Function) -> list[Path]:
+    """Those that give the probe a fixture."""
+    fixtures = definition._fixtureinfo.name2fixturedefs.values()
+    files = (Path(inspect.getfile(inspect.unwrap(f.func))) for each in fixtures for f in each)
+    return [file for file in files if file.name == "conftest.py"]
+
+
+def _loose_ends(
+    marker: Marker, function: Callable[..., Any], module: probe_source.Module
+) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     variables = [each.name for each in parameters if each.default is not each.empty]
     mistakes = [
@@ -82,56 +86,11 @@ def _loose_ends(marker: Marker, function: Callable[..., Any], module: Module) ->
     named += [name for known in marker.known for name in known.fails]
     if not module.computes_ids:
         mistakes += [
-            f'no check has the id "{name}"{suggest(name, module.ids)}'
+            f'no check has the id "{name}"{suggest(name, module.check_ids)}'
             for name in dict.fromkeys(named)
-            if name not in module.ids
+            if name not in module.check_ids
         ]
     return mistakes
-
-
-@dataclass(frozen=True)
-class Module:
-    shared: str
-    """The source of all that is not a probe, without comments and docstrings."""
-    probes: dict[str, str]
-    ids: set[str]
-    computes_ids: bool
-
-
-@lru_cache(maxsize=1)
-def _module(path: Path) -> Module:
-    tree = ast.parse(path.read_bytes())
-    firsts = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and ast.get_docstring(
-            node
-        ):
-            node.body[0] = ast.Pass()
-            if len(node.body) > 1:
-                del node.body[0]
-        if isinstance(node, ast.Call):
-            if isinstance(node.func, ast.Name) and node.func.id == "check":
-                firsts += node.args[:1]
-            elif any(isinstance(each, ast.Name) and each.id == "check" for each in node.args):
-                firsts.append(node)  # A helper, perhaps in another module, makes checks of its own.
-    probes, shared = {}, []
-    for statement in tree.body:
-        if isinstance(statement, ast.FunctionDef) and any(
-            "mark.claim(" in ast.unparse(decorator) for decorator in statement.decorator_list
-        ):
-            bare = copy.copy(statement)
-            bare.decorator_list, bare.name = [], "probe"
-            probes[statement.name] = ast.unparse(bare)
-        elif not isinstance(statement, ast.Import | ast.ImportFrom):
-            shared.append(ast.unparse(statement))
-    ids = {str(first.value) for first in firsts if isinstance(first, ast.Constant)}
-    computed = any(not isinstance(first, ast.Constant) for first in firsts)
-    return Module("\n".join(shared), probes, ids, computed)
-
-
-def _digest(module: Module, name: str, marker: Marker) -> str:
-    run = (module.shared, module.probes.get(name), marker.model_dump(exclude=set(_WORDING)))
-    return hashlib.sha256(ascii(run).encode("ascii")).hexdigest()[:16]
 
 
 PROBE = pytest.StashKey[Probe]()
