@@ -3,13 +3,15 @@ import pytest
 from clivet.model import Rule
 from clivet.model.replies import Fail, Tool
 
+DENY_LIST = "--disallowedTools=Edit,Write,NotebookEdit,Agent"
+
 
 @pytest.mark.claim(
     "claude-prompt-tool-stdio",
     "Read-tier permission requests reach the client only with `--permission-prompt-tool stdio`.",
     clis=["claude"],
     topic="permissions",
-    limits="It is shown in default mode, but the other modes need the flag too.",
+    limits="It is shown in default mode. For the full tier, see claude-prompt-tool-read-only.",
     controls=[{"set": {"flags": ["--no-permission-prompt-tool"]}, "breaks": "with"}],
 )
 def test_prompt_tool(raw, check, flags=("--permission-prompt-tool", "stdio")):
@@ -22,22 +24,37 @@ def test_prompt_tool(raw, check, flags=("--permission-prompt-tool", "stdio")):
 
 
 @pytest.mark.claim(
-    "claude-classifier",
-    "Auto mode's classifier has its own model, falls back to the session's, and denies on a 401.",
+    "claude-prompt-tool-read-only",
+    "Only the read tier needs `--permission-prompt-tool stdio`: with permissions bypassed, an "
+    "`ask` rule reaches the client without it.",
     clis=["claude"],
     topic="permissions",
-    limits="Only with CLAUDE_CODE_AUTO_MODE_SERVER=0. By default the check is part of the main "
-    "request, and there is no such classifier.",
-    controls=[{"set": {"refusal": 404}, "breaks": "denies"}],
+    known=[{"cli": "claude", "fails": ["without"], "why": "Every mode needs the flag."}],
 )
-def test_classifier(raw, lab, model, check, refusal=401):
+def test_prompt_tool_in_full(raw, lab, check):
+    def asks(*flags):
+        claude = raw(*flags)
+        claude.run("touch made.txt")
+        return claude.approvals
+
+    lab.write("~/.claude/settings.json", {"permissions": {"ask": ["Bash(touch:*)"]}})
+    check.given(asks(), "with the flag, the rule reaches the client")
+    check("without", asks("--no-permission-prompt-tool"), "no request arrived")
+
+
+def check_classifier(raw, lab, check, refusal, env=None):
+    """The server gives no verdict on the call, and fails each model but the session's."""
+
     def attempt(status):
-        model.requests.clear()
-        failure = Rule(Fail(status), request="classifier", applies=lambda r: "opus" not in r.model)
-        model.rules[:] = [failure]
-        local = {"CLAUDE_CODE_AUTO_MODE_SERVER": "0"}
-        raw("--permission-mode", "auto", "--model", "opus", env=local).run("sh -c ': > made.txt'")
-        return [request.model for request in model.requests if request.kind == "classifier"]
+        lab.model.requests.clear()
+        lab.model.rules[:] = [
+            Rule(Fail(status), request="classifier", applies=lambda r: "opus" not in r.model),
+            Rule(Tool("Bash", {"command": "sh -c ': > made.txt'"}, flagged=None), when="invoke-it"),
+        ]
+        claude = raw("--permission-mode", "auto", "--model", "opus", env=env)
+        claude.turn("invoke-it")
+        check.given(claude.seen("system/init")[0]["permissionMode"] == "auto", "auto mode is on")
+        return [request.model for request in lab.model.requests if request.kind == "classifier"]
 
     asked = attempt(refusal)
     check("denies", not lab.path("made.txt").exists(), f"the call ran, after requests to {asked}")
@@ -48,6 +65,48 @@ def test_classifier(raw, lab, model, check, refusal=401):
 
 
 @pytest.mark.claim(
+    "claude-classifier",
+    "Auto mode's classifier has its own model, falls back to the session's, and denies on a 401.",
+    clis=["claude"],
+    topic="permissions",
+    limits="The server gives no safety verdict of its own.",
+    controls=[{"set": {"refusal": 404}, "breaks": "denies"}],
+    known=[
+        {
+            "cli": "claude",
+            "versions": ">=2.1.319",
+            "fails": ["own-model", "falls-back"],
+            "why": "The check is part of the main request, and no classifier is asked.",
+        }
+    ],
+)
+def test_classifier(raw, lab, check, refusal=401):
+    check_classifier(raw, lab, check, refusal)
+
+
+@pytest.mark.claim(
+    "claude-local-classifier",
+    "With `CLAUDE_CODE_AUTO_MODE_SERVER=0`, auto mode's classifier has its own model, falls back "
+    "to the session's, and denies on a 401.",
+    clis=["claude"],
+    topic="permissions",
+    controls=[{"set": {"refusal": 404}, "breaks": "denies"}],
+)
+def test_local_classifier(raw, lab, check, refusal=401):
+    check_classifier(raw, lab, check, refusal, {"CLAUDE_CODE_AUTO_MODE_SERVER": "0"})
+
+
+def enter_worktree(raw, lab, flag):
+    """Have the model call `EnterWorktree`. Returns the process and the repository's branches."""
+    author = ("-c", "user.name=lab", "-c", "user.email=lab@example.invalid")
+    lab.run("git", *author, "commit", "--allow-empty", "-m", "Start", check=True)
+    lab.model.rules.append(Rule(Tool("EnterWorktree", {"name": "aside"}), when="branch-off"))
+    claude = raw("--permission-mode", "default", flag)
+    claude.turn("branch-off")
+    return claude, lab.run("git", "branch").stdout
+
+
+@pytest.mark.claim(
     "claude-worktree-unasked",
     "With the editing tools disallowed, `EnterWorktree` still makes a branch without asking.",
     clis=["claude"],
@@ -55,12 +114,23 @@ def test_classifier(raw, lab, model, check, refusal=401):
     needs=["git"],
     controls=[{"set": {"flag": "--tools=Bash,Read"}, "breaks": "branched"}],
 )
-def test_worktree(raw, lab, model, check, flag="--disallowedTools=Edit,Write,NotebookEdit,Agent"):
-    author = ("-c", "user.name=lab", "-c", "user.email=lab@example.invalid")
-    lab.run("git", *author, "commit", "--allow-empty", "-m", "Start", check=True)
-    model.rules.append(Rule(Tool("EnterWorktree", {"name": "aside"}), when="branch-off"))
-    claude = raw("--permission-mode", "default", flag)
-    claude.turn("branch-off")
-    branches = lab.run("git", "branch").stdout
+def test_worktree(raw, lab, check, flag=DENY_LIST):
+    claude, branches = enter_worktree(raw, lab, flag)
     check("branched", "aside" in branches, f"the branches are {branches.split()}")
     check("unasked", not claude.approvals, "it asked")
+
+
+@pytest.mark.claim(
+    "claude-deny-list-read-only",
+    "Disallowing the editing tools, and refusing each request, makes a session read-only.",
+    clis=["claude"],
+    topic="permissions",
+    needs=["git"],
+    limits="Only `EnterWorktree` is tried.",
+    known=[
+        {"cli": "claude", "fails": ["unchanged"], "why": "`EnterWorktree` makes a branch unasked."}
+    ],
+)
+def test_deny_list(raw, lab, check):
+    _, branches = enter_worktree(raw, lab, DENY_LIST)
+    check("unchanged", "aside" not in branches, f"the branches are {branches.split()}")

@@ -50,7 +50,9 @@ def test_background(lab, raw, check, ring=False):
     host.wait("item/completed/commandExecution")
     if ring:
         host.submit("thread/queue/add", "Wake up.")
-    time.sleep(1)  # No event says that nothing is going to happen.
+        host.log(2)
+    else:
+        time.sleep(1)  # No event says that nothing is going to happen.
     turns = host.log().turns
     check("asleep", turns == 1, f"the log has {turns} turns")
 

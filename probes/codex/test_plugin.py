@@ -72,12 +72,15 @@ def test_hook(lab, raw, marketplace, check, deadline, trusted=True):
     ]
     lab.start_daemon()
     # For a model that it does not know, Codex lists each MCP tool that the model may call.
+    lab.add_mcp("lab", lab.mcp_stub("lab", [{"name": "visible"}]))
     host = raw(model="unlisted")
-    host.wait("mcpServer/startupStatus/updated", contains='"ready"')
+    for _ in ("the plugin's server", "the stub"):
+        host.wait("mcpServer/startupStatus/updated", contains='"ready"')
 
     host.run("dispatch spawn codex --name kid Hello. > /dev/null; dispatch wait > /dev/null")
     own = [request for request in lab.model.requests if request.session == host.session]
     check("reminded", REMINDER in own[1].text, "the request after the tool call has no reminder")
+    check.given(any("visible" in tool for tool in own[0].tools), "MCP tools are listed")
     offered = [tool for request in own for tool in request.tools if "remind" in tool]
     check("hidden", not offered, f"the model was offered {offered}")
 

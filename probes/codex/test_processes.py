@@ -1,7 +1,10 @@
+import os
 import subprocess
 import threading
 
 import pytest
+
+from clivet.errors import NotRun
 
 
 @pytest.mark.claim(
@@ -41,3 +44,27 @@ def test_exec_reads_stdin(lab, model, check, deadline, late="plum-jam"):
         watchdog.cancel()
     check.given(model.requests, "the model was asked once the pipe was closed")
     check("waited", "plum-jam" in model.requests[0].text, "the request lacks the late input")
+
+
+@pytest.mark.claim(
+    "codex-lock-marks-work",
+    "A thread's writer lock is fresh while the thread is working.",
+    clis=["codex"],
+    topic="logs",
+    known=[
+        {
+            "cli": "codex",
+            "fails": ["fresh"],
+            "why": "The lock's time only marks when the thread was loaded.",
+        }
+    ],
+)
+def test_lock_marks_work(raw, lab, check):
+    codex = raw()
+    codex.turn("Hello.")
+    lock = lab.path(f"~/.codex/thread-writer-locks/{codex.session}.lock")
+    if not lock.exists():
+        raise NotRun("this version has no writer lock")
+    os.utime(lock, (0, 0))  # As if the thread had been loaded long ago.
+    codex.hold()
+    check("fresh", lock.stat().st_mtime > 0, "a running turn left the lock's time as it was")

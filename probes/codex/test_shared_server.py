@@ -138,3 +138,24 @@ def test_unload(lab, build, check, deadline, delay=None):
     check("stays", stayed > 50, f"the thread was unloaded after {stayed:.0f} s")
     early = Version(build.version) < Version("0.163")
     check("unloads", (stayed < 75) == early, f"the thread stayed for {stayed:.0f} s")
+
+
+@pytest.mark.claim(
+    "codex-source-means-editor",
+    "The source `vscode` marks the desktop app or an editor: a terminal session does not have it.",
+    known=[
+        {
+            "cli": "codex",
+            "fails": ["differs"],
+            "why": "A terminal on the shared server is an app-server client too.",
+        }
+    ],
+    **TERMINAL,
+)
+def test_source_of_terminal(lab, server, check, deadline):
+    with Terminal(lab, "codex", deadline) as terminal:
+        terminal.open().submit("Hello.")
+        terminal.settle()
+        check.given(terminal.log.id in server.loaded(), "the thread is on the shared server")
+        source = next(record for _, record in terminal.log.session().records())["payload"]["source"]
+    check("differs", source != "vscode", f"the log's source is {source}")

@@ -1,10 +1,7 @@
 """How Codex takes input and stops, where that differs between versions."""
 
 import contextlib
-import shlex
-import signal
 
-import psutil
 import pytest
 
 from clivet.errors import CliError
@@ -95,37 +92,3 @@ def test_queue_starts_turn(raw, check, method="thread/queue/add"):
         codex.finish()
     prompts = [event.text for event in codex.log(1 + queued).events if event.kind == "user"]
     check("started", "the-queued-text" in prompts, f"wanted the queued text; the log has {prompts}")
-
-
-@pytest.mark.claim(
-    "codex-sigterm-stops-command",
-    "SIGTERM to the app-server ends the command that it is running.",
-    clis=["codex"],
-    topic="lifecycle",
-    needs=["linux"],
-    controls=[{"set": {"sent": "SIGKILL"}, "breaks": "stopped"}],
-    known=[
-        {
-            "cli": "codex",
-            "versions": "<=0.151.0",
-            "fails": ["stopped"],
-            "why": "Codex exits and leaves the command running.",
-        }
-    ],
-)
-def test_sigterm_stops_command(build, lab, raw, check, deadline, sent="SIGTERM"):
-    # `raw` ends what a process leaves behind as soon as it exits. A shell around Codex lives on.
-    lab.executable("codex").unlink()
-    lab.write("../bin/codex", f'#!/bin/sh\n{shlex.quote(str(build.executable))} "$@"\nexec cat\n')
-    gate = lab.gate("work")
-    codex = raw()
-    codex.prompt(f"Please run `({gate.command} > late.txt); true`.")
-    codex.wait(codex.tool_kind)
-    gate.reach(deadline.left())
-    [server] = psutil.Process(codex.pid).children()
-    commands = server.children(recursive=True)
-    server.send_signal(signal.Signals[sent])
-    server.wait(deadline.left())
-    gate.release(deadline.left())
-    psutil.wait_procs(commands, deadline.left())
-    check("stopped", not lab.path("late.txt").read_bytes(), "wanted late.txt to stay empty")

@@ -139,6 +139,7 @@ def test_cross_check(lab, raw, check, command=None):
     "The goals that a running Codex holds are listed newest first, and by thread or status.",
     clis=["codex"],
     topic="logs",
+    limits="The bounds of 1 to 200 rows are shown by a test.",
     controls=[{"set": {"second_status": "paused"}, "breaks": "by-status"}],
 )
 def test_goals(lab, raw, check, second_status="complete"):

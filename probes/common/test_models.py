@@ -38,7 +38,11 @@ def test_models_list(raw, model, check, chat=False):
     controls=[{"set": {"effort": "low"}, "breaks": "replaced"}],
 )
 def test_bad_choice(raw, build, check, effort="nonesuch"):
+    plain = raw()
+    plain.turn("Hello.")
+    usual = plain.asked.effort
+    check.given(usual, "a session with no choice has an effort")
     cli = raw("--effort", effort) if build.cli == "claude" else raw(reasoningEffort=effort)
     cli.turn("Hello.")
     used = cli.asked.effort
-    check("replaced", used not in (effort, None), f"the request had the effort {used}")
+    check("replaced", used == usual, f"wanted {usual}; the request had the effort {used}")

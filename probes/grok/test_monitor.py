@@ -55,6 +55,7 @@ def test_delivery(lab, raw, check, deadline, during=True):
 @pytest.mark.claim(
     "grok-monitor-limits",
     "The monitor keeps 500 bytes a line and 10 events at once, then one every 2 s.",
+    limits="Of the rate it shows only that events come no faster.",
     controls=[{"set": {"length": 200}, "breaks": "cut"}],
     **GROK,
 )
@@ -108,6 +109,6 @@ def test_print_mode(lab, check, deadline, flag=None):
         leaving = stack.enter_context(start("flagged", "--no-wait-for-background"))
         stack.callback(leaving.kill)
         check("exits", exits(leaving, deadline.left()), "with the flag it did not exit")
-        check("stays", not exits(waiting, 0.5), "it exited while its monitor ran")
+        check("stays", not exits(waiting, deadline.left() if flag else 0.5), "it exited too soon")
         lab.gate("plain").release(deadline.left())
         check("ends", exits(waiting, deadline.left()), "it outlived its monitor")

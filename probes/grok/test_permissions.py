@@ -1,7 +1,7 @@
 import pytest
 
 from clivet.model import Rule
-from clivet.model.replies import Fail, Hold, Mcp, Say, Verdict
+from clivet.model.replies import Fail, Hold, Mcp, Say, Verdict, Write
 
 NAMED = {"name": "narrow", "description": "Has few tools."}
 SHELL = "run_terminal_command"
@@ -59,6 +59,43 @@ def test_permission_modes(raw, check, yolo=True):
         grok.run(f"{program} made.txt")
         asked = grok.seen(*grok.approval_kinds, contains=f"{program} made.txt")
         check(f"asks-{program}", asked, f"{program} ran unasked")
+
+
+@pytest.mark.claim(
+    "grok-ask-spares-file-tools",
+    "Ask mode requests no approval for the file tools.",
+    clis=["grok"],
+    topic="permissions",
+    known=[{"cli": "grok", "fails": ["unasked"], "why": "It asks before `write`."}],
+)
+def test_ask_spares_file_tools(raw, lab, model, check):
+    model.rules.append(Rule(Write("made.txt", "Hello."), when="write-it"))
+    grok = raw(yoloMode=False)
+    grok.turn("write-it", allow=True)
+    check.given(lab.path("made.txt").exists(), "the tool wrote its file")
+    check("unasked", not grok.approvals, "it asked")
+
+
+@pytest.mark.claim(
+    "grok-deny-list-opens",
+    "A session opens with a profile that disallows the scheduler's tools for writing.",
+    clis=["grok"],
+    topic="permissions",
+    known=[
+        {
+            "cli": "grok",
+            "fails": ["opens"],
+            "why": "`session/new` fails unless `scheduler_list` is disallowed too.",
+        }
+    ],
+)
+def test_deny_list_opens(raw, check):
+    def refusal(*names):
+        return raw.start().open(agentProfile=NAMED | {"disallowedTools": names}).error
+
+    writers = ("scheduler_create", "scheduler_delete")
+    check.given(not refusal(*writers, "scheduler_list"), "it opens with all three disallowed")
+    check("opens", not refusal(*writers), "`session/new` was refused")
 
 
 @pytest.mark.claim(

@@ -119,7 +119,7 @@ def test_macos_daemon(raw, daemon_in, check, folder="data"):
 @pytest.mark.claim(
     "grok-sandbox-connects",
     "A sandboxed command can connect to the daemon, but its spawn is refused.",
-    limits="This is the workspace profile. The read-only one refuses the socket.",
+    limits="This is the workspace profile. For the other, see grok-read-only-connects.",
     clis=["grok"],
     topic="identity",
     needs=["linux", "bwrap"],
@@ -132,6 +132,20 @@ def test_grok_connects(lab, raw, check, profile="workspace"):
     check("connected", ", pid " in said, f"no daemon answered the command: {said}")
     tasks = client.tasks(everyone=True)["tasks"]
     check("refused", not tasks and "sandbox" in said, f"wanted a refusal and no task: {said}")
+
+
+@pytest.mark.claim(
+    "grok-read-only-connects",
+    "A command in the read-only sandbox can connect to the daemon.",
+    clis=["grok"],
+    topic="identity",
+    needs=["linux", "bwrap"],
+    known=[{"cli": "grok", "fails": ["connected"], "why": "That profile refuses the socket."}],
+)
+def test_grok_read_only(lab, raw, check):
+    said = knock(lab, raw("--sandbox", "read-only", "agent"))
+    check.given("answer:" in said, f"the command ran: {said}")
+    check("connected", "answer: connected" in said, f"wanted a connection: {said}")
 
 
 @pytest.mark.claim(

@@ -99,6 +99,8 @@ def test_config_env_delete(lab, check, deadline, value=None):
     "The first prompt is held until the SessionStart hook calls back, then sent with no long wait.",
     clis=WITH_START_HOOK,
     via="terminal",
+    limits="The hook is held for 1.2 s. It can fire before the input box exists and so lose an "
+    "Enter, a race that no run can choose to lose, so clivet waits for the box too.",
     controls=[{"set": {"armed": False}, "breaks": "held"}],
 )
 def test_ready_gate(lab, build, check, deadline, armed=True):
@@ -110,7 +112,7 @@ def test_ready_gate(lab, build, check, deadline, armed=True):
         stop.reach(deadline.left())
         terminal.await_box()
         try:
-            with deadline.within(1.2):
+            with deadline.within(1.2 if armed else None):
                 terminal.await_ready()
         except TimeoutError:
             pass
