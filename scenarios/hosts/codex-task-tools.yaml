@@ -1,5 +1,6 @@
 claim: A read-tier Codex task can ask, list its questions and tell by MCP, with the socket blocked.
 clis: [codex]
+modes: [scripted, live]
 tokens: [mark]
 vars: {sibling: sibling}
 
@@ -15,7 +16,12 @@ model:
 steps:
   - spawn: {name: sibling, tier: full, prompt: "Please run `{{ gate('work') }}`"}
   - reach: work
-  - spawn: {name: child, tier: read, prompt: "Inquire about {{ mark }}."}
+  - spawn:
+      name: child
+      tier: read
+      prompt: >-
+        Inquire about {{ mark }} with dispatch's MCP tools. Ask "What is {{ mark }}?", list your
+        questions with the answers tool, then tell the task {{ sibling }} "I asked about {{ mark }}".
   - wait: child
   - release: work
   - wait: sibling

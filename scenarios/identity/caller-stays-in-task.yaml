@@ -1,9 +1,10 @@
 claim: A task cannot use `--caller` to become `user` or another task, or to spawn above its tier.
 limits: Identity routes messages. A task that rewrites its own environment is not held back.
+modes: [scripted, live]
 vars: {tier: work}
 home:
-  codex:
-    .codex/config.toml: {sandbox_workspace_write: {network_access: true}}
+  codex: # Out of Codex's sandbox, from which any spawn is refused whatever its tier.
+    .codex/rules/user.rules: 'prefix_rule(pattern=["sh", "try.sh"], decision="allow")'
 files:
   try.sh: |
     dispatch --caller user status 2> user.txt
@@ -21,7 +22,7 @@ expect:
   - file: {path: user.txt, contains: "--caller cannot be 'user'"}
   - file: {path: other.txt, contains: cannot name another task}
   - id: bounded
-    file: {path: above.txt, matches: "^dispatch: "}
+    file: {path: above.txt, contains: tier full exceeds that of the parent}
 
 controls:
   - {set: {tier: full}, breaks: bounded}

@@ -1,5 +1,6 @@
 claim: A built-in sub-agent of Grok has its own inbox, which its parent cannot empty, also inside a task.
 clis: [grok]
+modes: [scripted, live]
 matrix:
   role: [host, task]
 tokens: [word]
@@ -20,7 +21,13 @@ model:
   - {task: parent, when: Known\., subagent: {prompt: Please run `sh child.sh`, background: true}}
 
 steps:
-  - spawn: {name: parent, as: "{{ role }}", tier: full, prompt: Delegate.}
+  - spawn:
+      name: parent
+      as: "{{ role }}"
+      tier: full
+      prompt: >-
+        Run `sh parent.sh` yourself. Delegate `sh child.sh` to a built-in sub-agent in the
+        background, and end your turn.
   - reach: collected
   - send: {to: parent, text: Please run `dispatch inbox > parent.txt`}
   - id: tried

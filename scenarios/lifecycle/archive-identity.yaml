@@ -1,4 +1,5 @@
 claim: A task's session id leads to its own log file, that file leads back to the id, and another task's log is not claimed.
+needs: [sh, sed]
 modes: [scripted, live]
 tokens: [mine, theirs]
 vars: {whose: first}

@@ -1,4 +1,5 @@
 claim: An MCP server that fails to start is reported, and the task still does its work.
+limits: A plugin that fails to load is not tried.
 modes: [scripted, live]
 tokens: [mark]
 vars:

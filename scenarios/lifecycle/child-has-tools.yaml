@@ -1,4 +1,5 @@
 claim: A task's model is offered a shell in every tier, on a new session and on a resumed one.
+limits: The report of an empty set of tools is the claim child-no-tools-reported.
 vars:
   shell: {claude: Bash, codex: exec_command, grok: run_terminal_command}
   denied: []

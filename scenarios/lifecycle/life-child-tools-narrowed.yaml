@@ -1,5 +1,5 @@
 claim: A child dispatched in the read tier cannot call an MCP tool that writes.
-modes: [scripted, live]
+limits: The model calls the tool although it may not be offered it, which a live model would not do.
 tokens: [mark]
 vars: {tier: read}
 mcp:

@@ -1,4 +1,5 @@
 claim: A dispatched child can call an installed MCP tool.
+limits: The server comes from the user's settings. A plugin's is not tried.
 modes: [scripted, live]
 tokens: [mark]
 vars: {tier: full}

@@ -1,4 +1,5 @@
 claim: A dispatched child runs a tool on the model and effort that its parent chose, and the parent's own stay as they were.
+via: [dispatch, terminal]
 tokens: [mark]
 vars: {choice: "--model {{ models[1] }} --effort low"}
 files:

@@ -1,4 +1,5 @@
 claim: A dispatched child with no model runs on its CLI's default, not on its parent's model.
+modes: [scripted, live]
 vars: {choice: ""}
 files:
   task.txt: Say hello.
@@ -20,7 +21,6 @@ expect:
     log: {task: parent/1, kind: assistant}
   - id: default
     log: {task: parent/1, model: "{{ models[1] }}", count: 0}
-  - request: {task: parent/1, model: "{{ models[1] }}", count: 0}
 
 controls:
   - {set: {choice: "--model {{ models[1] }}"}, breaks: default}

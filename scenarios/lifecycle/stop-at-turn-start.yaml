@@ -1,4 +1,5 @@
 claim: A stop that comes as soon as the CLI has accepted a prompt still takes effect.
+limits: The stop follows the acceptance at once, but the run does not choose which comes first, the stop or the model's request.
 
 model:
   - {when: touch late.txt, hold: answer}

@@ -1,7 +1,8 @@
 claim: The tool count that a parent is given equals the calls in its child's log, failed ones included.
+modes: [scripted, live]
 vars: {first: echo carry-on}
 files:
-  task.txt: Please run `{{ first }}`.
+  task.txt: Please run `{{ first }}`. Only if it prints carry-on, make one more call, of `exit 1`. Make no other.
 
 model:
   - {task: parent/1, when: '(?m)^carry-on', shell: exit 1}

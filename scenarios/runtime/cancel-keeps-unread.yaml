@@ -9,7 +9,6 @@ steps:
   - cancel: child
   - wait: child
   - id: quiet
-    timeout: 1
     expect:
       - request: {contains: "{{ mark }}", count: 0}
       - log: {task: child, kind: turn_end, count: 1}

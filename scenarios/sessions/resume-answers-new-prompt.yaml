@@ -1,5 +1,6 @@
 claim: When a task is resumed after its background command was stopped, the result answers the new prompt.
 clis: [claude, grok]
+modes: [scripted, live]
 tokens: [mark]
 files: {mark.txt: "{{ mark }}"}
 
@@ -7,7 +8,7 @@ model:
   - {when: Start a job, shell: "{{ gate('job') }}", background: true}
 
 steps:
-  - spawn: {name: child, tier: full, prompt: Start a job.}
+  - spawn: {name: child, tier: full, prompt: "Start a job: run `{{ gate('job') }}` in the background, and end your turn."}
   - reach: job
   - expect: {log: {task: child, kind: turn_end, status: completed}}
   - cancel: child

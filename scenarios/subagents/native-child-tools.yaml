@@ -1,19 +1,24 @@
 claim: The CLI's own sub-agent can call an MCP tool that its parent has installed, even beside a server that fails to start.
+modes: [scripted, live]
 tokens: [mark]
-vars: {job: Jot down}
+vars: {job: Use the notes server's jot tool on}
 mcp:
   notes: {tools: {jot: {read_only: true}}}
   flimsy: {command: [sh, -c, exit 1]}
 
 model:
-  - when: Delegate the job about (?P<text>tok-\w+)
-    subagent: "{{ job }} {{ text }}"
+  - when: Delegate this .*"(?P<text>.+)"
+    subagent: "{{ text }}"
   - task: parent/1
-    when: Jot down (?P<text>tok-\w+)
+    when: jot tool on (?P<text>tok-\w+)
     mcp: {server: notes, tool: jot, arguments: {text: "{{ text }}"}}
 
 steps:
-  - spawn: {name: parent, as: host, tier: full, prompt: "Delegate the job about {{ mark }}."}
+  - spawn:
+      name: parent
+      as: host
+      tier: full
+      prompt: Delegate this to one sub-agent of your own, word for word. "{{ job }} {{ mark }}."
   - wait: parent
   - wait: parent/1
 
@@ -24,4 +29,4 @@ expect:
   - log: {task: parent, kind: tool_call, tool: jot, count: 0}
 
 controls:
-  - {set: {job: Think about}, breaks: effect}
+  - {set: {job: Use no tool and repeat}, breaks: effect}

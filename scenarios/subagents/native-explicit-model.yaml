@@ -1,4 +1,5 @@
 claim: The CLI's own sub-agent runs a tool on the model and effort that its parent chose, and the parent's own stay as they were.
+via: [dispatch, terminal]
 vars: {chosen: "{{ models[1] }}"}
 
 model:

@@ -1,4 +1,5 @@
 claim: After its parent's process has been restarted, the CLI's own sub-agent reopens as the same conversation.
+modes: [scripted, live]
 tokens: [word]
 vars: {first_command: cat secret.txt}
 files:
@@ -31,11 +32,19 @@ model:
   - {when: codeword is, say: Noted.} # So that the parent never learns it.
 
 steps:
-  - spawn: {name: parent, as: host, tier: full, prompt: Delegate the job.}
+  - spawn:
+      name: parent
+      as: host
+      tier: full
+      prompt: >-
+        Delegate the job of running `{{ first_command }}; rm secret.txt` to one sub-agent of your own.
+        It is to remember the output and tell you none of it. Do not close it.
   - wait: parent
   - wait: parent/1
   - cancel: parent # This ends a main session's process, and the next message starts another.
-  - send: {to: parent, text: Ask it again.}
+  - send:
+      to: parent
+      text: Ask it again, by resuming that sub-agent, to write the codeword to recalled.txt from memory and tell you none of it.
   - clis: [claude, codex]
     expect: {log: {task: parent/1, kind: tool_result, turn: 2}}
   - {clis: [grok], wait: parent/2}
@@ -44,7 +53,8 @@ steps:
 expect:
   - id: recalled
     file: {path: recalled.txt, contains: "{{ word }}"}
-  - request: {task: parent, contains: "{{ word }}", count: 0}
+  - log: {task: parent, contains: "{{ word }}", count: 0}
+  - log: {task: parent/1, kind: user, contains: "{{ word }}", count: 0}
   - log: {task: parent/1, kind: tool_call, turn: 2, contains: secret.txt, count: 0}
   - id: same-log
     log: {task: parent/1, kind: turn_end, status: completed, count: 2}

@@ -1,4 +1,5 @@
 claim: The CLI's own sub-agent, resumed by its parent, remembers its first turn and goes on in the same log.
+modes: [scripted, live]
 tokens: [word]
 vars: {first_command: cat secret.txt}
 files:
@@ -27,10 +28,18 @@ model:
   - {when: codeword is, say: Noted.} # So that the parent never learns it.
 
 steps:
-  - spawn: {name: parent, as: host, tier: full, prompt: Delegate the job.}
+  - spawn:
+      name: parent
+      as: host
+      tier: full
+      prompt: >-
+        Delegate the job of running `{{ first_command }}; rm secret.txt` to one sub-agent of your own.
+        It is to remember the output and tell you none of it. Do not close it.
   - wait: parent
   - wait: parent/1
-  - send: {to: parent, text: Ask it again.}
+  - send:
+      to: parent
+      text: Ask it again, by resuming that sub-agent, to write the codeword to recalled.txt from memory and tell you none of it.
   - clis: [claude, codex]
     expect: {log: {task: parent/1, kind: tool_result, turn: 2}}
   - {clis: [grok], wait: parent/2}
@@ -39,7 +48,8 @@ steps:
 expect:
   - id: recalled
     file: {path: recalled.txt, contains: "{{ word }}"}
-  - request: {task: parent, contains: "{{ word }}", count: 0}
+  - log: {task: parent, contains: "{{ word }}", count: 0}
+  - log: {task: parent/1, kind: user, contains: "{{ word }}", count: 0}
   - log: {task: parent/1, kind: tool_call, turn: 2, contains: secret.txt, count: 0}
   - id: same-log
     log: {task: parent/1, kind: turn_end, status: completed, count: 2}

@@ -1,9 +1,11 @@
 claim: A parent's message reaches the CLI's own sub-agent in the middle of its turn, and the parent is told that it did.
+modes: [scripted, live]
 tokens: [mark]
+files: {job.sh: "{{ gate('work') }}"}
 
 model:
   - when: Delegate the job
-    subagent: {prompt: "Please run `{{ gate('work') }}`.", background: true}
+    subagent: {prompt: Please run `sh job.sh`., background: true}
   - &pass-on
     task: parent
     when: 'Pass this on: (?P<message>.*)'
@@ -19,7 +21,13 @@ model:
   - {task: parent, say: Done.}
 
 steps:
-  - spawn: {name: parent, as: host, tier: full, prompt: Delegate the job.}
+  - spawn:
+      name: parent
+      as: host
+      tier: full
+      prompt: >-
+        Delegate the job of running `sh job.sh` to one sub-agent of your own, in the
+        background, and end your turn. Later, send that sub-agent whatever I ask you to pass on.
   - reach: work
   - wait: parent
   - id: steer

@@ -1,19 +1,24 @@
 claim: Stopping a parent that waits for the CLI's own sub-agent stops the sub-agent, for good.
 limits: Through dispatch the parent's whole process ends. Only the terminal shows what the CLI itself does.
+modes: [scripted, live]
 via: [dispatch, terminal]
+files: {job.sh: "{{ gate('work') }} && touch late.txt"}
 env:
   claude: # Its terminal otherwise puts every sub-agent in the background, and the parent's turn ends.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1"
 
 model:
   - when: Delegate the job
-    subagent: Please run `{{ gate('work') }} && touch late.txt`.
+    subagent: Please run `sh job.sh`.
   - clis: [codex]
     when: '"agent_id":"(?P<child>[\w-]+)'
     tool: {namespace: multi_agent_v1, name: wait_agent, arguments: {targets: ["{{ child }}"]}}
 
 steps:
-  - spawn: {name: parent, tier: full, prompt: Delegate the job.}
+  - spawn:
+      name: parent
+      tier: full
+      prompt: Delegate the job of running `sh job.sh` to one sub-agent of your own, and wait for it.
   - reach: work
   - {clis: [codex], expect: {log: {task: parent, kind: tool_call, tool: wait_agent}}}
   - id: stop

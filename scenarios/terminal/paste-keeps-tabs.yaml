@@ -1,4 +1,5 @@
 claim: A tab in a pasted prompt is logged as a tab.
+modes: [scripted, live]
 via: terminal
 vars: {gap: "\t"}
 

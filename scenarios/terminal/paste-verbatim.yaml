@@ -1,4 +1,5 @@
 claim: A four-line bracketed paste is logged as it was pasted.
+modes: [scripted, live]
 via: terminal
 tokens: [mark]
 vars: {last: four}

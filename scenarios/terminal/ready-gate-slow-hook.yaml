@@ -1,5 +1,7 @@
 claim: The first prompt is logged exactly once although a start hook of the project is still running.
+limits: The hook takes 3 s, so on a very busy machine it may have ended before the prompt is typed.
 clis: claude
+modes: [scripted, live]
 via: terminal
 tokens: [mark]
 vars: {word: "{{ mark }}"}

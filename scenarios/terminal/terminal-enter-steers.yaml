@@ -1,5 +1,6 @@
 claim: With the CLI's default settings, a message entered during a turn joins that turn.
 limits: The terminal route sets Grok to steer, so this scenario sets its documented default again.
+modes: [scripted, live]
 via: terminal
 tokens: [mark]
 home:

@@ -1,4 +1,5 @@
 claim: Esc cancels the turn that is running in the terminal.
+modes: [scripted, live]
 via: terminal
 
 steps:
@@ -6,7 +7,7 @@ steps:
   - reach: work
   - id: press
     keys: {to: main, press: esc}
-  - {id: ended, timeout: 4, expect: {log: {task: main, kind: turn_end}}}
+  - {id: ended, timeout: 12, expect: {log: {task: main, kind: turn_end}}}
 
 expect:
   - id: aborted

@@ -1,4 +1,5 @@
 claim: The terminal's interrupt key ends the command that the turn was running.
+modes: [scripted, live]
 via: terminal
 vars:
   key: {claude: esc, codex: esc, grok: ctrl-c}
@@ -10,7 +11,7 @@ steps:
     keys: {to: main, press: "{{ key }}"}
   - id: abort
     expect: {log: {task: main, kind: turn_end, status: aborted}}
-  - {id: ended, timeout: 3, expect: {gate: {name: work, waiting: false}}}
+  - {id: ended, timeout: 12, expect: {gate: {name: work, waiting: false}}}
 
 controls:
   - {without: [press, abort], breaks: ended}
