@@ -9,7 +9,7 @@ import os
 
 from clivet_runtime.connection import Connection, NotRunning
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.paths import default_home
+from clivet_runtime.paths import default_home, expand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -214,7 +214,9 @@ class Client:
 
     def _directory(self, cwd: str | os.PathLike[str] | None) -> str:
         try:
-            return os.path.abspath(os.path.join(self.cwd or "", cwd or ""))
+            # No shell expands the `~` of `--cwd=~/project`.
+            named = expand(os.fspath(cwd or ""), self.env)
+            return os.path.abspath(os.path.join(self.cwd or "", named))
         except FileNotFoundError:
             raise DispatchError("the current directory is gone; give --cwd in full") from None
 

@@ -51,8 +51,10 @@ def progress(task: r.Status, now: float | None = None) -> str:
     return f"{label(task['id'], task['name'])}: {', '.join(parts)}"
 
 
-def status(task: r.Status) -> str:
+def status(task: r.Status, *, owner: bool = False) -> str:
     lines = [progress(task, time.time())]
+    if owner:
+        lines.append(f"  spawned by {task['owner']}")
     if task["error"]:
         lines.append(f"  cause: {one_line(task['error'], 400)}")
     if task["stalled"] and task["stderr"]:

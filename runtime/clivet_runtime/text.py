@@ -1,7 +1,5 @@
 """Making other people's text safe to show, and measuring it."""
 
-import re
-
 # Escape sequences lose their introducer, and text cannot be made to read backwards.
 _CONTROLS = dict.fromkeys(
     (
@@ -12,6 +10,11 @@ _CONTROLS = dict.fromkeys(
         *range(0x2066, 0x206A),
     ),
     "\ufffd",
+)
+_TAGS = ("result", "question", "note", "request")
+# Characters that a reader looks past, so a tag with them in it still reads as that tag.
+_UNSEEN = (
+    r"[\s\xad\u034f\u180e\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]*+"
 )
 
 
@@ -35,7 +38,10 @@ def cut_bytes(line: str, limit: int) -> str:
 
 def inert(text: str) -> str:
     """Printable text that closes none of the tags that dispatch puts around it."""
-    return re.sub(r"(?i)<(?=\s*/\s*(?:result|question|note|request))", "&lt;", printable(text))
+    import re  # Most calls of the command never need it.
+
+    names = "|".join(map(_UNSEEN.join, _TAGS))
+    return re.sub(f"(?i)<(?={_UNSEEN}/{_UNSEEN}(?:{names}))", "&lt;", printable(text))
 
 
 def quoted(tag: str, text: str) -> str:

@@ -4,20 +4,15 @@ Each command is a module of this package with `add_arguments(parser)` and `run(a
 docstring is its help. Only the one that is asked for is imported.
 """
 
-from __future__ import annotations
-
-import argparse
 import os
 import sys
 from gc import freeze  # The name `gc` goes to the command's module once that is imported.
+from types import SimpleNamespace
 
-from clivet_runtime import __version__
+from clivet_runtime import __version__, quickjson
+from clivet_runtime.cli import shortcut
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
 
 # A command with no summary is left out of the help.
 COMMANDS = {
@@ -49,6 +44,7 @@ COMMANDS = {
     "daemon": "show or stop the daemon",
     "mcp": "",
 }
+_LISTED = [name for name, summary in COMMANDS.items() if summary]
 
 _FOOTER = """\
 options of every command:
@@ -58,25 +54,11 @@ options of every command:
 exit codes: 0 done, 1 error, 2 bad usage, 3 nothing new but tasks run, 4 nothing new or running"""
 
 
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    def __init__(self, prog: str) -> None:
-        # Asking for the terminal's width would import shutil on every call.
-        super().__init__(prog, width=100)
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**{"formatter_class": _Formatter, "allow_abbrev": False, **options})
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see `{self.prog} --help`")
-
-
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
-    args = argparse.Namespace(json=False, caller=None)
+    args = SimpleNamespace(json=False, caller=None)
     try:
         code = _run(_take_global_options(sys.argv[1:] if argv is None else argv, args), args)
         sys.stdout.flush()
@@ -94,7 +76,7 @@ def main(argv: list[str] | None = None) -> int:
     return code
 
 
-def _take_global_options(argv: list[str], args: argparse.Namespace) -> list[str]:
+def _take_global_options(argv: list[str], args: SimpleNamespace) -> list[str]:
     """They may stand anywhere, also after a command's own subcommand."""
     rest: list[str] = []
     words = iter(argv)
@@ -112,38 +94,31 @@ def _take_global_options(argv: list[str], args: argparse.Namespace) -> list[str]
     return rest
 
 
-def _run(argv: list[str], args: argparse.Namespace) -> int:
-    name = argv[0] if argv else ""
+def _run(argv: list[str], args: SimpleNamespace) -> int:
+    name, *rest = argv or [""]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
     if name == "--version":
-        print(f"dispatch {__version__}")
+        print(quickjson.dumps({"version": __version__}) if args.json else f"dispatch {__version__}")
         return 0
     if name in ("", "-h", "--help", "help"):
         print(_overview())
         return 0 if name else UsageError.exit_code
     if name not in COMMANDS:
-        raise UsageError(f"unknown command {name!r}; `dispatch --help` lists them")
+        raise UsageError(f"unknown command {name!r}; use one of {', '.join(_LISTED)}")
     command = __import__(f"{__name__}.{name}", fromlist=["run"])
-    parser = _Parser(prog=f"dispatch {name}", description=command.__doc__, epilog=_FOOTER)
-    command.add_arguments(parser)
-    _parse(parser, argv[1:], args)
+    values = shortcut.parse(command, rest) if name in shortcut.COMMANDS else None
+    if values is None:
+        from clivet_runtime.cli import parser
+
+        values = parser.parse(name, command, rest, _FOOTER)
+    vars(args).update(values)
     code: int = command.run(args)
     return code
 
 
-def _parse(parser: argparse.ArgumentParser, argv: list[str], args: argparse.Namespace) -> None:
-    _, extra = parser.parse_known_args(argv, args)
-    # argparse closes a list of words at the first option, as in `spawn codex --tier read TEXT`.
-    words = getattr(args, "words", None)
-    end = extra.index("--") if "--" in extra else len(extra)
-    for word in extra[:end]:
-        if words is None or (word.startswith("-") and word != "-" and " " not in word):
-            parser.error(f"unexpected argument {word!r}")
-    if words is not None:
-        args.words = [*words, *extra[:end], *extra[end + 1 :]]
-
-
 def _overview() -> str:
-    rows = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items() if summary)
+    rows = "\n".join(f"  {name:<9} {COMMANDS[name]}" for name in _LISTED)
     return (
         "usage: dispatch COMMAND [ARGUMENT...]\n\n"
         "Runs Claude Code, Codex and Grok as sub-agents: `spawn` a task, `wait` for news, take it\n"
@@ -152,10 +127,8 @@ def _overview() -> str:
     )
 
 
-def _report(error: Exception, args: argparse.Namespace) -> None:
+def _report(error: Exception, args: SimpleNamespace) -> None:
     if args.json:
-        import json
-
-        print(json.dumps({"error": str(error)}), file=sys.stderr)
+        print(quickjson.dumps({"error": str(error)}), file=sys.stderr)
     else:
         print(f"dispatch: {printable(str(error))}", file=sys.stderr)

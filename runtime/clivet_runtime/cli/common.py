@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import argparse
 import io
-import json
+import os
 import sys
 
+from clivet_runtime import quickjson
 from clivet_runtime.client import Client
 from clivet_runtime.connection import MAX_LINE_BYTES, TOO_LONG
 from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.paths import expand
 from clivet_runtime.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import argparse
     from collections.abc import Iterable, Sized
 
 STILL_RUNNING = 3
@@ -31,7 +33,7 @@ def show(args: argparse.Namespace, reply: object, text: str) -> None:
 
 def show_each(args: argparse.Namespace, replies: Iterable[object], text: str) -> None:
     if args.json:
-        sys.stdout.writelines(f"{json.dumps(reply)}\n" for reply in replies)
+        sys.stdout.writelines(f"{quickjson.dumps(reply)}\n" for reply in replies)
     else:
         print(printable(text))
     sys.stdout.flush()
@@ -64,7 +66,7 @@ def read_text(args: argparse.Namespace) -> str:
     if args.file in (None, "-"):
         return _decode(sys.stdin.buffer.read(MAX_LINE_BYTES + 1), "stdin")
     try:
-        with open(args.file, "rb") as file:
+        with open(expand(args.file, os.environ), "rb") as file:
             return _decode(file.read(MAX_LINE_BYTES + 1), args.file)
     except OSError as error:
         raise DispatchError(f"cannot read {args.file}: {error.strerror}") from None
@@ -86,14 +88,20 @@ def duration(word: str) -> int:
     unit = {"s": 1, "m": 60, "h": 3600}.get(word[-1:].lower())
     digits = word[:-1] if unit else word
     if not _is_number(digits):
-        raise argparse.ArgumentTypeError(f"{word!r} is not a duration such as 90, 30s, 10m or 2h")
+        raise _not_a(word, "duration such as 90, 30s, 10m or 2h")
     return int(digits) * (unit or 1)
 
 
 def number(word: str) -> int:
     if not _is_number(word):
-        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number of up to nine digits")
+        raise _not_a(word, "whole number of up to nine digits")
     return int(word)
+
+
+def _not_a(word: str, kind: str) -> Exception:
+    import argparse
+
+    return argparse.ArgumentTypeError(f"{word!r} is not a {kind}")
 
 
 def _is_number(word: str) -> bool:

@@ -1,8 +1,12 @@
 """Take results, questions and approval requests. Each is given once. Never blocks."""
 
-import argparse
+from __future__ import annotations
 
 from clivet_runtime.cli import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,11 +1,16 @@
 """Serve MCP on standard input and output. Codex starts this; it is not for people."""
 
-import argparse
+from __future__ import annotations
+
 import os
 import sys
 
 from clivet_runtime.cli import common
 from clivet_runtime.hosts import mcp
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,9 +1,13 @@
 """Send a task a message. It joins the running turn, or opens a new one in the same session."""
 
-import argparse
+from __future__ import annotations
 
 from clivet_runtime import render
 from clivet_runtime.cli import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

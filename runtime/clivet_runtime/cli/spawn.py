@@ -3,10 +3,14 @@
 The task sees nothing of your conversation, so put all that it needs in TEXT.
 """
 
-import argparse
+from __future__ import annotations
 
 from clivet_runtime import render
 from clivet_runtime.cli import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "full: no checks",
     )
     parser.add_argument("--model", help="one from `dispatch models AGENT`")
-    parser.add_argument("--effort", help="one that the model lists")
+    parser.add_argument("--effort", type=str.lower, help="one that the model lists")
     parser.add_argument("--cwd", help="the directory to work in (default: this one)")
     parser.add_argument("--name", help="a name to use in place of the id")
     parser.add_argument(

@@ -1,9 +1,13 @@
 """Show state, model and progress: of one task, of your tasks, or of every caller's."""
 
-import argparse
+from __future__ import annotations
 
 from clivet_runtime import render
 from clivet_runtime.cli import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
         common.show(args, task, render.status(task))
         return 0
     listing = client.tasks(everyone=args.all)
-    lines = [render.status(task) for task in listing["tasks"]]
+    lines = [render.status(task, owner=args.all) for task in listing["tasks"]]
     if listing["more"]:
         lines.append("Older tasks are left out: name one, or see `dispatch top --all`.")
     common.show_each(args, listing["tasks"], "\n".join(lines) or "No tasks.")

@@ -3,10 +3,14 @@
 Returns at once if nothing is running.
 """
 
-import argparse
+from __future__ import annotations
 
 from clivet_runtime import render
 from clivet_runtime.cli import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

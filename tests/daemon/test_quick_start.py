@@ -1,0 +1,51 @@
+"""The command's shortcuts must give what the libraries that they stand in for would."""
+
+import importlib
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clivet_runtime import quickjson
+from clivet_runtime.cli import parser, shortcut
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
+PLAIN = st.sampled_from(["Codex", "two words", "", "-", "10M"]).map(lambda word: [word])
+OPTIONS = ("--tier", "--name", "-f", "--timeout", "--effort", "--sandbox", "--all", "--codex-hooks")
+ODD = st.sampled_from([*OPTIONS, "--", "-v", "- item", "--tier=read"]).map(lambda word: [word])
+PAIR = st.tuples(st.sampled_from(OPTIONS), st.sampled_from(["READ", "5", ""])).map(list)
+
+
+@given(VALUES, st.booleans())
+def test_json_is_the_standard_librarys(value, ensure_ascii):
+    assert quickjson.dumps(value, ensure_ascii=ensure_ascii) == json.dumps(
+        value, ensure_ascii=ensure_ascii
+    )
+    assert quickjson.loads(json.dumps(value).encode() + b"\n") == value
+
+
+@pytest.mark.parametrize("name", shortcut.COMMANDS)
+@settings(max_examples=150)
+@given(parts=st.lists(PLAIN | PAIR | ODD, max_size=4))
+def test_arguments_are_read_as_argparse_reads_them(name, parts):
+    command = importlib.import_module(f"clivet_runtime.cli.{name}")
+    argv = [word for part in parts for word in part]
+    if (values := shortcut.parse(command, argv)) is not None:
+        assert values == parser.parse(name, command, argv, "")
+
+
+def test_the_calls_of_a_turn_import_no_slow_module(rig):
+    rig.start()
+    for argv in (["spawn", "codex", "--tier", "read", "hi"], ["wait"], ["inbox", "--json"]):
+        done = rig.run(*argv, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert done.returncode == 0
+        # What `site` imports before our first line depends on the installation.
+        ours = done.stderr.partition(" clivet_runtime\n")[2]
+        imported = {line.rpartition("|")[2].strip() for line in ours.splitlines()}
+        assert "clivet_runtime.client" in imported
+        assert not imported & {"argparse", "json", "re", "typing"}
