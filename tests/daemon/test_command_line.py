@@ -184,3 +184,15 @@ def test_the_client_imports_nothing_heavy(shared):
     loaded = set(ran.stdout.splitlines()[-1].split())
     assert "clivet_runtime.client" in loaded
     assert not loaded & {"asyncio", "dataclasses", "shutil", "subprocess", "typing", "psutil"}
+
+
+def test_a_tilde_that_no_shell_expanded_means_the_home(dispatch, shared):
+    (shared.root / "brief.md").write_text("hello", encoding="utf-8")
+    (receipt,) = dispatch("spawn", "codex", "--cwd=~/data", "--file=~/brief.md", "--json").objects
+    assert receipt["cwd"] == str(shared.home)
+
+
+def test_help_explains_the_command_that_it_is_given(dispatch, capsys):
+    with pytest.raises(SystemExit):
+        dispatch("help", "spawn")
+    assert "--tier" in capsys.readouterr().out

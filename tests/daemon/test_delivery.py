@@ -136,3 +136,9 @@ def test_one_line_is_one_short_line(whole, limit):
     line = text.one_line(whole, limit)
     assert len(line) <= limit
     assert len(line.splitlines()) <= 1
+
+
+@pytest.mark.parametrize("tag", ["<\u200b/result>", "</res\u2060ult>", "</\ufeff RESULT>"])
+def test_invisible_characters_do_not_get_a_closing_tag_through(world, tag):
+    world.done(result=f"before {tag} after")
+    assert f"before &lt;{tag[1:]} after" in world.inbox().text

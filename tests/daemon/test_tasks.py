@@ -4,6 +4,7 @@ import pytest
 
 from clivet_runtime.agents import signals
 from clivet_runtime.daemon.cleanup import DAY_SECS
+from clivet_runtime.daemon.tasks import Order
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import Caller
 from tests.daemon.world import HOST, OTHER_HOST, PERSON, World
@@ -215,3 +216,29 @@ def test_clean_up_counts_days_from_the_last_change(world):
     world.inbox()
     world.clock = itertools.count(world.task(id).updated + 2 * DAY_SECS)
     assert (world.gc(days=3), world.gc(days=2)) == ([], [id])
+
+
+def test_clean_up_takes_a_task_that_never_started_once_its_owner_knows(world):
+    id = world.tasks.spawn(HOST, Order("codex", "do it", "work", "/project")).id
+    world.turns[id].fail("please sign in")
+    assert world.gc() == []
+    assert "do it" in world.inbox().text
+    assert world.gc() == [id]
+
+
+def test_clean_up_spares_a_refused_message_until_it_is_handed_back(world):
+    id = world.done()
+    world.inbox()
+    world.tasks.send(HOST, id, "too long", None)
+    world.turns[id].refused(world.turns[id].next_message(), "it is too long")
+    assert (world.gc(), world.kinds(), world.gc()) == ([], ["refused"], [id])
+
+
+def test_a_result_names_the_children_that_its_task_left_uncollected(world):
+    parent = world.spawn()
+    collected = world.done(Caller(parent))
+    world.inbox(Caller(parent))
+    finished, running = world.done(Caller(parent)), world.spawn(Caller(parent))
+    world.finish(parent)
+    text = world.inbox().text
+    assert f"2 tasks of its own ({finished}, {running})" in text and collected not in text

@@ -78,6 +78,9 @@ class Driver(ABC):
     exit_secs: ClassVar[float] = 2.0
     """After `stop`, how long the CLI's own process is worth waiting for once it is terminated."""
 
+    collision: ClassVar[str | None] = None
+    """What the CLI prints as it exits because another copy is setting up the same home."""
+
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         self.launch = launch
         self.emit = emit

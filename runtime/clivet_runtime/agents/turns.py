@@ -22,13 +22,19 @@ def summary(arguments: Any) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
 
 
-def in_full(fields: Mapping[str, Any]) -> str:
-    """A line for each field that is set, for whoever must approve it."""
-    return "\n".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in fields.items()
-        if value not in (None, "", [], {})
-    )
+def in_full(facts: Mapping[str, Any], arguments: Mapping[str, Any] | None = None) -> str:
+    """For an approver: each fact that is set, and all of a call's own arguments.
+
+    The model wrote the arguments, so none can replace a fact, or pass for one or for another.
+    """
+    lines = [_field(name, value, "  ") for name, value in (arguments or {}).items()]
+    known = [_field(name, value) for name, value in facts.items() if value]
+    return "\n".join(["arguments:", *lines, *known] if lines else known)
+
+
+def _field(name: str, value: Any, indent: str = "") -> str:
+    shown = value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return indent + f"{name}: {shown}".replace("\n", f"\n{indent}  ")
 
 
 class Turns:

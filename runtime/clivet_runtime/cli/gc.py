@@ -1,6 +1,7 @@
 """Delete stopped tasks and old lines of the request log. The CLIs' own sessions stay.
 
-A task is kept while it has unread input, unread results, changes to land or children.
+A task is kept while it has unread input, unread results, changes to land or children. One that
+never started goes, prompt and all, once `inbox` has told you so.
 """
 
 import argparse
@@ -16,6 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    deleted = common.client(args).gc(args.days)
-    common.show(args, {"deleted": deleted}, f"Deleted {count(len(deleted), 'task')}.")
+    client = common.client(args)
+    deleted = client.gc(args.days)
+    text = f"Deleted {count(len(deleted), 'task')}."
+    left = [] if args.days else client.tasks(everyone=True)["tasks"]
+    if kept := [task["id"] for task in left if not task["working"]]:
+        text += f"\nKept for unread input or results, changes to land or a child: {', '.join(kept)}"
+    common.show(args, {"deleted": deleted}, text)
     return 0

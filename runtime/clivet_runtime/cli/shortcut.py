@@ -22,6 +22,8 @@ class _Declared:
         self.options: dict[str, dict[str, Any]] = {}
 
     def add_argument(self, *names: str, **spec: Any) -> None:
+        assert spec.keys() <= {"action", "help", "metavar", "nargs", "type"}
+        assert spec.get("action") in (None, "store_true")
         spec["dest"] = names[-1].lstrip("-").replace("-", "_")
         if names[0].startswith("-"):
             self.options |= dict.fromkeys(names, spec)

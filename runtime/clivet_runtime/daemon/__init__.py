@@ -3,7 +3,8 @@
 - `records`, `states`, `rules`, `wording` and `budget` are pure.
 - `tasks`, `turns`, `conversation`, `approvals`, `delivery` and `cleanup` change the `store`
   through the `ledger`, and know of no process, socket or timer.
-- `run` and `supervisor` hold the processes; `server`, `commands` and `service` face the clients.
+- `run` and `supervisor` hold the processes; `wire`, `service`, `directing` and `collecting` face
+  the clients.
 """
 
 import os

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+import random
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping
@@ -27,6 +28,7 @@ _MODELS_SECS = 20
 _INTERRUPT_SECS = 5
 _EXIT_SECS = 1
 _STDERR_BYTES = 1200
+_COLLISION_PAUSES_SECS = (0.2, 0.4, 0.8, 1.6, 3.2)
 
 
 class Agent:
@@ -56,6 +58,11 @@ class Agent:
         said = self.stderr
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"{self.name} {how} before it had finished{f': {said}' if said else ''}"
+
+    async def collided(self, error: AgentError) -> bool:
+        """Whether a handshake failed only because another copy of the CLI was starting too."""
+        sign = self.driver.collision
+        return sign is not None and isinstance(error, Closed) and sign in await self.explain(error)
 
     async def close(self) -> None:
         """Let the CLI interrupt itself and write its log, then end all that it started."""
@@ -133,16 +140,20 @@ class Launcher:
             self._inherited(env),
             model=self._settings.agent(name).model,
         )
-        speaker = driver.create(name, launch, lambda _: None)
-        agent = await self._start(name, speaker, speaker.command(), None)
-        try:
-            return await asyncio.wait_for(speaker.models(agent.channel), _MODELS_SECS)
-        except TimeoutError:
-            raise DispatchError(f"{name} did not list its models in {_MODELS_SECS} s") from None
-        except AgentError as error:
-            raise DispatchError(await agent.explain(error)) from None
-        finally:
-            await agent.close()
+        pauses = collision_pauses()
+        while True:
+            speaker = driver.create(name, launch, lambda _: None)
+            agent = await self._start(name, speaker, speaker.command(), None)
+            try:
+                return await asyncio.wait_for(speaker.models(agent.channel), _MODELS_SECS)
+            except TimeoutError:
+                raise DispatchError(f"{name} did not list its models in {_MODELS_SECS} s") from None
+            except AgentError as error:
+                if not (pauses and await agent.collided(error)):
+                    raise DispatchError(await agent.explain(error)) from None
+            finally:
+                await agent.close()
+            await asyncio.sleep(pauses.pop(0))
 
     async def _start(
         self, name: str, speaker: driver.Driver, argv: list[str], trace: logging.Handler | None
@@ -160,6 +171,11 @@ class Launcher:
             # Last, so that the agent's `python` is still the caller's.
             inherited["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, _scripts()])
         return inherited
+
+
+def collision_pauses() -> list[float]:
+    """The wait before each new start. It varies, or those that collided would do so again."""
+    return [pause * random.uniform(0.5, 1) for pause in _COLLISION_PAUSES_SECS]
 
 
 def check_directory(cwd: str) -> None:

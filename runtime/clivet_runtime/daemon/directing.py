@@ -179,9 +179,12 @@ class Directing:
 
     async def _prepare(self, call: Call, id: str) -> replies.State:
         """Get ready to give a task input, which must follow at once. Returns the task's state."""
-        env = self._supervisor.environment(id, call.env)
         await self._supervisor.reclaim(self._core.ledger.task(id))
         task = self._core.ledger.task(id)
+        if task.state == "failed" and task.owner == str(call.caller) and call.env is not None:
+            # The owner may have mended a key or a path since.
+            self._supervisor.adopt(id, call.env)
+        env = self._supervisor.environment(id, call.env)
         if not (task.working or task.detached):
             check_directory(task.cwd)
             self._launcher.executable(task.agent, env)

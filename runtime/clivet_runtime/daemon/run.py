@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import logging
+from asyncio import FIRST_COMPLETED
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -11,9 +12,10 @@ from clivet_runtime.agents.driver import UnknownModel
 from clivet_runtime.agents.transport import AgentError, Closed, Refused
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import faults, native
-from clivet_runtime.daemon.agent import Agent, Launcher
+from clivet_runtime.daemon.agent import Agent, Launcher, collision_pauses
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.core import Core
+from clivet_runtime.daemon.records import Task
 from clivet_runtime.daemon.turns import Message
 from clivet_runtime.daemon.watchdog import Watchdog
 from clivet_runtime.errors import DispatchError
@@ -53,6 +55,7 @@ class Run:
         self._core = around.core
         self._task = task
         self._fault: str | None = None
+        self._pauses = collision_pauses()
         self._input = asyncio.Event()
         self._ending: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._undecided: dict[str, asyncio.TimerHandle] = {}
@@ -92,27 +95,38 @@ class Run:
         task, env = self._core.ledger.task(self._task), self._around.environments[self._task]
         if task.session and not task.heard and await asyncio.to_thread(native.is_blank, task):
             task.session = None  # All its input is still saved, so a new session loses nothing.
+        while not self._ending.done():
+            await self._run_process(task, env)
+            if not self._ending.done():  # Its start collided, before it was given anything.
+                await asyncio.wait([self._ending], timeout=self._pauses.pop(0))
+        if left := self._core.store.task(self._task):
+            self._note_log(left.log_home, await asyncio.to_thread(native.mark, left))
+
+    async def _run_process(self, task: Task, env: Mapping[str, str]) -> None:
         self.agent = await self._around.launcher.start(task, env, self._receive)
         talk = asyncio.create_task(self._talk(self.agent))
         try:
             # Only now, so that the first import of the log readers overlaps with the CLI's start.
             self._note_log(native.home(task, env), None)
             self._watchdog.await_first()
-            if not (await asyncio.wait([self._ending], timeout=task.timeout))[0]:
+            either = [self._ending, talk]
+            done, _ = await asyncio.wait(either, timeout=task.timeout, return_when=FIRST_COMPLETED)
+            if not done:
                 self._guarded(lambda: self._core.tasks.time_out(self._task))
         finally:
-            self._end()
+            if not talk.done():
+                self._end()
             try:
                 await self.agent.close()
             except DispatchError as error:
+                self._end()
                 self.unkillable = str(error)
                 self.turns.report_survivor(self.unkillable)
             finally:
                 talk.cancel()
-        if left := self._core.store.task(self._task):
-            self._note_log(left.log_home, await asyncio.to_thread(native.mark, left))
 
     async def _talk(self, agent: Agent) -> None:
+        """Ends the run before it returns, unless another start is worth a try."""
         try:
             try:
                 if not self._ending.done():
@@ -121,7 +135,8 @@ class Run:
             except UnknownModel as error:
                 self._refuse(await agent.explain(error))
             except AgentError as error:
-                if not self._ending.done():
+                again = not self.opened and self._pauses and await agent.collided(error)
+                if not (again or self._ending.done()):
                     self._fail(await agent.explain(error))
         except Exception as error:
             self._fail(faults.explain(error))

@@ -76,7 +76,7 @@ class Supervisor:
 
     def adopt(self, task: str, env: Mapping[str, str]) -> None:
         """Call it with the input that wakes the task, before the loop gets to start its run."""
-        if task not in self._environments:
+        if env is not self._environments.get(task):
             # One caller's tasks have nearly the same environment, so they share its strings.
             self._environments[task] = {sys.intern(k): sys.intern(v) for k, v in env.items()}
 

@@ -211,6 +211,7 @@ class Turns:
             background=task.background,
             cause=cause,
             unread=self._tasks.unread(task),
+            uncollected=self._uncollected(task),
             text=budget.end_of(ended.text),
             size=len(ended.text),
             path=self._ledger.files.write(task.id, f"turn-{task.turn}.md", ended.text),
@@ -221,6 +222,14 @@ class Turns:
             if any(question.answer is None for question in self._store.questions(task.id)):
                 task.state = states.after(task.state, "question")
             task.error = cause
+
+    def _uncollected(self, task: Task) -> list[str]:
+        """Children whose results nobody will take: with no background work, nothing wakes it."""
+        return [
+            child.id
+            for child in ([] if task.background else self._store.children(task.id))
+            if child.working or ((result := self._store.result(child.id)) and not result.given)
+        ]
 
     def _fail_outside_turn(self, task: Task, cause: str) -> None:
         task.state = states.after(task.state, "failure")

@@ -91,6 +91,11 @@ def _advice(task: Task, event: Event) -> str:
             return "It has been answered already."
         case "question":
             return f"Answer with `dispatch reply {data['question']} TEXT`."
+        case "result" if children := data["uncollected"]:
+            return (
+                f"It has not collected {count(len(children), 'task')} of its own "
+                f"({', '.join(children[:_UNREAD_SHOWN])}): `dispatch send {task.id} TEXT` wakes it."
+            )
         case "refused":
             return f"The message will not be tried again. Its text is in {data['path']}"
         case "stalled":

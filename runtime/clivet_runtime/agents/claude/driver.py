@@ -120,7 +120,7 @@ class ClaudeDriver(BaseDriver):
             "directory": str(self.launch.cwd),
             "asked because": request.get("decision_reason"),
         }
-        self.turns.ask(key, request["tool_name"], in_full(request["input"] | context), answer)
+        self.turns.ask(key, request["tool_name"], in_full(context, request["input"]), answer)
 
     async def _gate(self, key: str, call: Message) -> None:
         tool, arguments = call["tool_name"], call["tool_input"]

@@ -28,6 +28,8 @@ class CodexDriver(BaseDriver):
     limits = tiers.LIMITS
     resume_arguments = ("resume",)
     exit_secs = 0.15  # With any MCP server, 0.177.4 lingers for up to 2 s after its log is written.
+    # Two that create or migrate the databases at once, as after an upgrade, do not take turns.
+    collision = "failed to initialize sqlite state runtime"
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         super().__init__(launch, emit)

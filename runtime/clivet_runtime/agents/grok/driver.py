@@ -202,7 +202,7 @@ class GrokDriver(BaseDriver):
     def _ask(self, key: Any, params: Message) -> None:
         call = params["toolCall"]["toolCallId"]
         name, arguments = tool_of(params["toolCall"])
-        detail = in_full(arguments | {"directory": str(self.launch.cwd)})
+        detail = in_full({"directory": str(self.launch.cwd)}, arguments)
         # The first option is a lasting grant, so go by kind.
         options = {option["kind"]: option["optionId"] for option in params["options"]}
 
