@@ -3,12 +3,31 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import textwrap
+import venv
 from pathlib import Path
 
 from clivet import builds
 from clivet.lab.environment import base_environment
 from clivet_reports import store
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def install(folder):
+    """Install the checkout as a wheel in a new environment. Returns its Python and its runtime.
+
+    The dependencies are borrowed, without the editable install's own path entries.
+    """
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    python = Path(paths["scripts"], Path(sys.executable).name)
+    command = [python, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", CHECKOUT]
+    subprocess.run(command, check=True, capture_output=True)
+    site = Path(paths["purelib"])
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    return python, site / "clivet_runtime"
 
 
 class Project:
