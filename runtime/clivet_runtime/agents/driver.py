@@ -17,14 +17,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, get_args
 
-from clivet_runtime import agents
+from clivet_runtime import agents, replies
 from clivet_runtime.agents.signals import Signal
 from clivet_runtime.agents.transport import AgentError, Channel
 
-Tier = Literal["read", "work", "full"]
-TIERS: tuple[Tier, ...] = ("read", "work", "full")
+Tier = replies.Tier
+TIERS: tuple[Tier, ...] = get_args(Tier)
 
 
 class UnknownModel(AgentError):

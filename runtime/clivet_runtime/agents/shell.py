@@ -16,7 +16,7 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 _DISPATCH = re.compile(
     r"dispatch( --json| --caller[ =]\S+)* (answers|ask|cancel|changes|guide|inbox|log|models|reply"
-    r"|result|send|sessions (goals|list|read)|spawn|status|tell|wait|watch|--help|-h)( |\Z)"
+    r"|result|send|sessions (goals|list|read)|spawn|status|tell|wait|watch|help|--help|-h)( |\Z)"
 )
 _NO_OPTION_WRITES = re.compile(
     r"basename|cat|cmp|comm|cut|df|diff|dirname|du|echo|head|ls|nl|pwd|readlink|realpath|sleep"

@@ -12,7 +12,7 @@ import msgspec
 from clivet_runtime import agents, config
 from clivet_runtime.cli.common import duration, number, show_each
 from clivet_runtime.errors import DispatchError, UsageError
-from clivet_runtime.identity import TASK_VARIABLE
+from clivet_runtime.hosts.host import refuse_in_task
 from clivet_runtime.paths import default_home, expand
 from clivet_runtime.sessions import KINDS, Event, LogError, Transcript, display, liveness
 from clivet_runtime.sessions.catalogue import DEFAULT_ROWS, Catalogue, open_log
@@ -135,8 +135,8 @@ def _goals(args: argparse.Namespace, settings: config.Config) -> int:
 
 def _liveness(args: argparse.Namespace, settings: config.Config) -> int:
     """Say which sessions are working, stalled or idle."""
-    if args.nudge and os.environ.get(TASK_VARIABLE):
-        raise DispatchError("a task may not nudge other sessions")
+    if args.nudge:
+        refuse_in_task("sessions liveness --nudge", os.environ, args.caller)
     if args.nudge and not settings.sessions.allow_nudge:
         path = Path(default_home(os.environ), "config.toml")
         raise DispatchError(f"nudging is off; set allow_nudge = true under [sessions] in {path}")

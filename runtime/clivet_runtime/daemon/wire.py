@@ -33,9 +33,6 @@ class Link:
     def reply(self, value: object) -> None:
         self.send({"reply": value})
 
-    async def drain(self) -> None:
-        await self._writer.drain()
-
     async def request(self) -> dict[str, Any] | None:
         """None if the client left, or took too long, before it had sent a whole line."""
         try:

@@ -100,6 +100,8 @@ def _advice(task: Task, event: Event) -> str:
             return f"The message will not be tried again. Its text is in {data['path']}"
         case "stalled":
             return f"It runs on. See `dispatch log {task.id}`, or cancel it."
+        case "failed" if data.get("unread"):
+            return f"Once the cause is mended, `dispatch send {task.id} TEXT` tries again."
         case "interrupted":
             return f"`dispatch send {task.id} TEXT` resumes it."
         case _:

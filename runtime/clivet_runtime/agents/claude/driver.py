@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Awaitable, Callable
 
 from clivet_runtime.agents.base import BaseDriver, check_choice
-from clivet_runtime.agents.claude import protocol, tiers
+from clivet_runtime.agents.claude import protocol, tiers, trust
 from clivet_runtime.agents.claude.models import catalogue
 from clivet_runtime.agents.claude.stream import Stream
 from clivet_runtime.agents.driver import Catalogue, Launch
@@ -23,6 +23,7 @@ class ClaudeDriver(BaseDriver):
         super().__init__(launch, emit)
         self._session = launch.session or str(uuid.uuid4())
         self._stream = Stream(self.turns, self._session, tiers.MODES[launch.tier], self.active)
+        self._wary = self.turns.read_only and trust.has_untrusted_settings(launch.cwd, launch.env)
 
     def command(self) -> list[str]:
         launch = self.launch
@@ -31,6 +32,7 @@ class ClaudeDriver(BaseDriver):
             "--resume" if launch.session else "--session-id": self._session,
             "--model": launch.model,
             "--effort": launch.effort,
+            "--setting-sources": "user" if self._wary else None,
         }
         return [
             launch.executable,
@@ -61,6 +63,8 @@ class ClaudeDriver(BaseDriver):
             model = model.removesuffix("[1m]")  # A longer context for the same model.
         check_choice(offer, model, self.launch.effort)
         self.turns.choose(offer.default_model, offer.default_effort)
+        if self._wary:
+            self.turns.notice("the folder is not trusted, so its own settings are left out")
 
     async def deliver(self, message: str, text: str) -> bool:
         # Claude Code skips a uuid that it has seen, so a repeated message needs a new one.
