@@ -92,6 +92,8 @@ class Connection:
                 f"cannot reach the daemon of {self._home} ({error.strerror or error}); if this "
                 "command runs in a sandbox, run it outside or allow Unix sockets there"
             ) from None
+        except NotADirectoryError:
+            raise DispatchError(f"{self._home} is not a directory; check DISPATCH_HOME") from None
         if link is None:
             return None
         try:

@@ -196,3 +196,24 @@ def test_help_explains_the_command_that_it_is_given(dispatch, capsys):
     with pytest.raises(SystemExit):
         dispatch("help", "spawn")
     assert "--tier" in capsys.readouterr().out
+
+
+def test_text_that_starts_with_a_rule_is_not_an_option(dispatch):
+    assert echoed(dispatch, "---\ntitle") == "---\ntitle"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a POSIX shell")
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('"$@" status >&-', "closed"),
+        ('"$@" status >/dev/full', "No space"),
+        ('"$@" spawn codex - <&-', "blank"),
+        ('DISPATCH_HOME=/dev/null "$@" status', "DISPATCH_HOME"),
+    ],
+)
+def test_an_unusable_stream_or_home_gets_one_line(shared, line, cause):
+    argv = ["/bin/sh", "-c", line, "sh", sys.executable, "-Pm", "clivet_runtime.cli"]
+    done = subprocess.run(argv, env=shared.env, capture_output=True, encoding="utf-8")
+    (said,) = done.stderr.splitlines()
+    assert cause in said and done.returncode in (1, 2)

@@ -153,7 +153,7 @@ def test_a_task_cannot_nudge_and_a_sub_agent_is_not_nudged(user, stalled, calls,
     age(child)
     assert "only from its parent" in user("liveness", child.id, "--nudge").out
     monkeypatch.setenv("DISPATCH_TASK_ID", "t-1")
-    assert "a task may not nudge" in user("liveness", stalled.id, "--nudge").err
+    assert "a task may not run" in user("liveness", stalled.id, "--nudge").err
     assert calls() == []
 
 

@@ -60,13 +60,15 @@ def main(argv: list[str] | None = None) -> int:
             reconfigure(encoding="utf-8", errors="replace")
     args = SimpleNamespace(json=False, caller=None)
     try:
+        if sys.stdout is None:
+            raise DispatchError("standard output is closed, so nothing could be shown")
         code = _run(_take_global_options(sys.argv[1:] if argv is None else argv, args), args)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has gone, and Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritten()
         return 1
     except (DispatchError, OSError) as error:
+        _drop_unwritten()
         _report(error, args)
         return error.exit_code if isinstance(error, DispatchError) else 1
     except KeyboardInterrupt:
@@ -125,6 +127,15 @@ def _overview() -> str:
         "with `inbox`, and `send` a follow-up. `dispatch COMMAND --help` explains a command.\n\n"
         f"commands:\n{rows}\n\n{_FOOTER}"
     )
+
+
+def _drop_unwritten() -> None:
+    """If the reader has gone or the disk is full, Python would complain again at exit."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _report(error: Exception, args: SimpleNamespace) -> None:

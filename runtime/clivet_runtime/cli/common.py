@@ -64,7 +64,7 @@ def read_text(args: argparse.Namespace) -> str:
             raise UsageError("give the text as arguments or - for stdin, not both")
         return " ".join(args.words)
     if args.file in (None, "-"):
-        return _decode(sys.stdin.buffer.read(MAX_LINE_BYTES + 1), "stdin")
+        return _decode(sys.stdin.buffer.read(MAX_LINE_BYTES + 1) if sys.stdin else b"", "stdin")
     try:
         with open(expand(args.file, os.environ), "rb") as file:
             return _decode(file.read(MAX_LINE_BYTES + 1), args.file)

@@ -31,7 +31,7 @@ def parse(name: str, command: ModuleType, argv: list[str], footer: str) -> dict[
     for word in extra[:end]:
         if words is None:
             parser.error(f"unexpected argument {word!r}")
-        if word.startswith("-") and word != "-" and " " not in word:
+        if word.startswith("-") and word != "-" and len(word.split()) == 1:
             parser.error(f"unknown option {word!r}; if it is text, put `--` before the text")
     if words is not None:
         args.words = [*words, *extra[:end], *extra[end + 1 :]]

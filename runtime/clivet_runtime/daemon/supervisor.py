@@ -31,7 +31,8 @@ class Supervisor:
         ended: Callable[[], None],
     ) -> None:
         self.core = Core(ledger, self, settings.concurrency)
-        self.runs: dict[str, Run] = {}
+        self.runs: dict[str, Run] = {}  # Each task's latest.
+        self._living: dict[Run, str] = {}  # Also those that are ending while the next one waits.
         self._environments: dict[str, Mapping[str, str]] = {}  # They hold keys: never stored.
         self._around = Surroundings(self.core, launcher, changes, settings, self._environments)
         self._folders = launcher.folders
@@ -43,6 +44,7 @@ class Supervisor:
             last.wake()
             return
         run = self.runs[task] = Run(self._around, task, last)
+        self._living[run] = task
         run.life.add_done_callback(lambda _: self._retire(task, run))
 
     def stop(self, task: str) -> None:
@@ -104,7 +106,7 @@ class Supervisor:
     def confining(self, pid: int) -> str | None:
         """The task whose file sandbox holds this process."""
         above = {ancestor.pid for ancestor in ancestors(pid)}
-        for id, run in self.runs.items():
+        for run, id in self._living.items():
             if run.agent and run.agent.pid in above and self.core.ledger.task(id).sandbox:
                 return id
         return None
@@ -131,6 +133,7 @@ class Supervisor:
             await asyncio.wait([run.life for run in self.runs.values()])
 
     def _retire(self, task: str, run: Run) -> None:
+        del self._living[run]
         if self.runs.get(task) is run:
             del self.runs[task]
         if run.refusal:
