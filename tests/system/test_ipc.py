@@ -48,9 +48,10 @@ def serving(home):
     up, down = threading.Event(), threading.Event()
 
     async def main():
-        with contextlib.closing(await server.serve(home, describe_then_echo)):
-            up.set()
-            await asyncio.to_thread(down.wait)
+        listener = await server.serve(home, describe_then_echo)
+        up.set()
+        await asyncio.to_thread(down.wait)
+        await listener.close()
 
     with ThreadPoolExecutor() as pool:
         running = pool.submit(asyncio.run, main())
@@ -131,6 +132,25 @@ def test_the_socket_is_in_a_private_directory(tmp_path):
     os.mkdir(folder, 0o777)
     with serving(tmp_path):
         assert stat.S_IMODE(os.stat(folder).st_mode) == 0o700
+
+
+@posix_only
+@pytest.mark.parametrize("steps", range(5))
+def test_a_connection_that_is_being_accepted_at_the_close_is_not_leaked(tmp_path, steps):
+    async def main():
+        handled = []
+
+        async def handler(reader, writer, peer):
+            handled.append(peer)
+
+        listener = await server.serve(tmp_path, handler)
+        with ipc.connect(tmp_path):
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            await listener.close()
+        return handled
+
+    assert len(asyncio.run(main())) == 1
 
 
 @posix_only

@@ -114,7 +114,7 @@ class Service:
         await self._stopping.wait()
         cleaning.cancel()
         await self._supervisor.close()
-        listener.close()
+        await listener.close()
         await self._notifiers.close()
         if self._holding:
             await asyncio.wait(self._holding, timeout=_LAST_ANSWERS_SECS)

@@ -20,14 +20,14 @@ Handler = Callable[[asyncio.StreamReader, asyncio.StreamWriter, Peer], Awaitable
 
 
 class Server:
-    def __init__(self, stop_listening: Callable[[], None]) -> None:
-        self._stop_listening: Callable[[], None] | None = stop_listening
+    def __init__(self, stop_listening: Callable[[], Awaitable[None]]) -> None:
+        self._stop_listening: Callable[[], Awaitable[None]] | None = stop_listening
 
-    def close(self) -> None:
+    async def close(self) -> None:
         """Accept no more connections. Those that are open carry on."""
-        if self._stop_listening:
-            self._stop_listening()
-            self._stop_listening = None
+        stop, self._stop_listening = self._stop_listening, None
+        if stop:
+            await stop()
 
 
 async def serve(home: str | os.PathLike[str], handler: Handler, *, limit: int = 1 << 24) -> Server:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
@@ -14,8 +14,12 @@ from clivet_runtime.system.posix.confinement import is_sandboxed
 
 assert sys.platform != "win32"
 
+_ACCEPT_STEPS = 8  # Turns of the loop. From a waiting connection to its handler takes four.
 
-async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callable[[], None]:
+
+async def listen(
+    path: str, protocol: Callable[[], asyncio.Protocol]
+) -> Callable[[], Awaitable[None]]:
     """Start accepting, and return the function that stops it."""
     private_dir(os.path.dirname(path))
     with contextlib.suppress(FileNotFoundError):
@@ -27,10 +31,13 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
             protocol, sock=bound.dup(), backlog=socket.SOMAXCONN
         )
 
-    def close() -> None:
-        server.close()
+    async def close() -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
+        # asyncio leaks a connection that it is half-way through accepting when its server closes.
+        for _ in range(_ACCEPT_STEPS):
+            await asyncio.sleep(0)
+        server.close()
 
     return close
 

@@ -9,7 +9,7 @@ import contextlib
 import os
 import sys
 from asyncio import windows_utils
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import win32pipe
@@ -52,7 +52,9 @@ def _instance(name: str, *, first: bool = False) -> windows_utils.PipeHandle:
     return windows_utils.PipeHandle(handle.Detach())
 
 
-async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callable[[], None]:
+async def listen(
+    path: str, protocol: Callable[[], asyncio.Protocol]
+) -> Callable[[], Awaitable[None]]:
     """Start accepting, and return the function that stops it."""
     loop: Any = asyncio.get_running_loop()
     name = rf"\\.\pipe\dispatch-{os.urandom(16).hex()}"
@@ -68,7 +70,7 @@ async def listen(path: str, protocol: Callable[[], asyncio.Protocol]) -> Callabl
             pipe, waiting = waiting, _instance(name)
             loop._make_duplex_pipe_transport(pipe, protocol())
 
-    def close() -> None:
+    async def close() -> None:
         accepting.cancel()
         waiting.close()
         # Emptied, because opening a file that is being deleted is "access denied".
