@@ -1,12 +1,16 @@
-"""Where claims are looked for, and how their paths are shown."""
+"""Where a project's claims and evidence are, and how their paths are shown."""
 
 import os
 import tomllib
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 from clivet import sniff
 from clivet.errors import UsageError
+
+DEFAULT_EVIDENCE = ".clivet/evidence"
 
 _FOLDERS = ("scenarios", "probes")
 
@@ -17,59 +21,102 @@ def catalogue() -> Path:
     return package / "catalogue" if (package / "catalogue").is_dir() else package.parents[1]
 
 
+@cache
+def project(start: Path) -> Path:
+    """The top of the project with claims that `start` lies in, or else `start` itself."""
+    for folder in (start, *start.parents):
+        is_top = (folder / ".git").exists() or (folder / "pyproject.toml").exists()
+        # Any other folder above, such as /tmp, may hold a stranger's files.
+        is_ours = folder == start or any(start.is_relative_to(folder / name) for name in _FOLDERS)
+        if (is_top or is_ours) and _own(folder):
+            return folder
+        if is_top:
+            break
+    return start
+
+
+def evidence(chosen: str | Path | None, start: Path) -> Path:
+    """The folder that `--evidence` names, or the project's. It is relative to `start`."""
+    if chosen:
+        return Path(chosen).expanduser()
+    return Path(os.path.relpath(project(start) / DEFAULT_EVIDENCE, start))
+
+
 def choose(named: Sequence[str]) -> list[str]:
     """The paths named; or else the project's own claims; or else the bundled ones."""
-    if named := named or _configured():
+    if named:
         return [locate(path) for path in named]
-    own = [name for name in _FOLDERS if any(claim_files([name]))]
+    top = project(Path.cwd())
+    own = [_located(path, [top, catalogue()]) for path in _own(top)]
     return own or [str(catalogue() / name) for name in _FOLDERS]
 
 
 def locate(text: str) -> str:
-    """A bundled claim goes by its path inside the catalogue, wherever clivet is installed."""
-    path = Path(text.partition("::")[0])
-    if path.exists():
-        if path.is_file() and path.suffix.lower() not in (*sniff.SUFFIXES, ".py"):
-            raise UsageError(f"{text} is neither a scenario (.yaml, .yml) nor a probe (.py)")
-        return text
-    if path.parts[0] in _FOLDERS and (catalogue() / path).exists():
-        return str(catalogue() / text)
-    raise UsageError(f"there is no file or folder {path}; `clivet list` shows the claims")
+    """A path counts from here, else from the top of the project, else inside the catalogue."""
+    return _located(text, [Path(), project(Path.cwd()), catalogue()])
 
 
-def claim_files(paths: Sequence[str]) -> Iterator[tuple[Path, int]]:
+def claim_files(paths: Sequence[str | Path], suffix: str = "") -> Iterator[tuple[Path, int]]:
     """The files under `paths` that hold claims, with a count of them, found without loading any."""
-    for path in (Path(text.partition("::")[0]) for text in paths):
-        if path.is_file():
-            yield path, max(1, _count(path))
+    for path in map(file_of, paths):
+        if path.is_file() and path.name.endswith(suffix):
+            yield path, max(1, sniff.count_claims(path))
         for folder, inner, names in os.walk(path):
-            inner[:] = [name for name in inner if name[0] != "." and name != "node_modules"]
-            files = (Path(folder, name) for name in names)
-            yield from ((file, count) for file in files if (count := _count(file)))
+            inner[:] = [name for name in inner if not _is_foreign(Path(folder, name))]
+            files = (Path(folder, name) for name in names if name.endswith(suffix))
+            yield from ((file, count) for file in files if (count := sniff.count_claims(file)))
+
+
+def file_of(target: str | Path) -> Path:
+    """`probes/test_a.py::test_b` names a function in a file."""
+    return Path(os.path.abspath(str(target).partition("::")[0]))
 
 
 def shown(path: Path, start: Path) -> str:
     """What `clivet run` takes for this file when it is run in the folder `start`."""
-    for base in (start, catalogue()):
+    for base in (start, project(start), catalogue()):
         if path.is_relative_to(base):
             return path.relative_to(base).as_posix()
     return str(path)
 
 
-def _count(file: Path) -> int:
-    if file.suffix == ".py":
-        return file.read_bytes().count(b"mark.claim(") if file.is_file() else 0
-    return int(file.suffix.lower() in sniff.SUFFIXES and sniff.is_scenario(file))
+def _located(text: str, bases: list[Path]) -> str:
+    path = Path(text.partition("::")[0])
+    if not text.partition("::")[0]:
+        raise UsageError("a path is empty")
+    if not path.parts or path.parts[0] not in _FOLDERS:
+        bases = bases[:-1]
+    for base in bases:
+        if (base / path).is_file() and path.suffix.lower() not in (*sniff.SUFFIXES, ".py"):
+            raise UsageError(f"{text} is neither a scenario (.yaml, .yml) nor a probe (.py)")
+        if (base / path).exists():
+            return str(base / text)
+    folder = bases[0] / path.parent
+    near = get_close_matches(path.name, os.listdir(folder) if folder.is_dir() else [], n=1)
+    hint = f"did you mean {path.with_name(near[0])}?" if near else "`clivet list` shows the claims"
+    raise UsageError(f"there is no file or folder {path}; {hint}")
 
 
-def _configured() -> list[str]:
+def _is_foreign(folder: Path) -> bool:
+    """An environment holds clivet itself, and so the bundled claims."""
+    name = folder.name
+    return name[0] == "." or name == "node_modules" or (folder / "pyvenv.cfg").exists()
+
+
+def _own(top: Path) -> list[str]:
+    return _configured(top) or [name for name in _FOLDERS if any(claim_files([top / name]))]
+
+
+def _configured(top: Path) -> list[str]:
+    file = top / "pyproject.toml"
     try:
-        project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        settings = tomllib.loads(text).get("tool", {}).get("clivet") or {"paths": []}
     except FileNotFoundError:
         return []
     except (OSError, ValueError) as error:
-        raise UsageError(f"pyproject.toml: {error}") from None
-    paths = project.get("tool", {}).get("clivet", {}).get("paths", [])
-    if not isinstance(paths, list) or not all(isinstance(path, str) for path in paths):
-        raise UsageError('pyproject.toml: [tool.clivet] paths is a list, such as ["scenarios"]')
-    return paths
+        raise UsageError(f"{file}: {error}") from None
+    match settings:
+        case {"paths": [*paths], **rest} if not rest and all(isinstance(p, str) for p in paths):
+            return paths
+    raise UsageError(f'{file}: [tool.clivet] takes one key, such as paths = ["scenarios"]')

@@ -6,6 +6,8 @@ probes. The rest of the plugin is imported when it sees one.
 
 from __future__ import annotations
 
+import gc
+import sys
 from collections.abc import Generator
 from importlib import import_module
 from pathlib import Path
@@ -69,19 +71,39 @@ class _Lookout:
         ):
             _load(self._config, "results")
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        """Imports and collection make many objects and little garbage."""
+        if not self._config.option.clivet_only:
+            return (yield)
+        gc.disable()
+        try:
+            return (yield)
+        finally:
+            gc.freeze()
+            gc.enable()
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """A project's own tests may need what is not installed here, so they are not imported."""
+        if self._config.option.clivet_only and collection_path.suffix == ".py":
+            return not sniff.count_claims(collection_path) or None
+        return None
+
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Any:
         if file_path.suffix.lower() not in sniff.SUFFIXES:
             return None
         named = self._config.option.clivet_only and parent.session.isinitpath(file_path)
-        if named or sniff.is_scenario(file_path):
-            return self._collection().scenario_file(file_path, parent)
-        return None
+        if not (named or sniff.is_scenario(file_path)):
+            return None
+        if sys.platform == "linux" and not self._config.option.collectonly:
+            import_module("clivet.lab.daemon").nursery()  # It gets ready while the rest loads.
+        return self._collection().scenario_file(file_path, parent)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> None:
+    def pytest_pycollect_makeitem(self, collector: pytest.Module, name: str, obj: object) -> None:
         marks = vars(obj).get("pytestmark", ()) if type(obj) is type(_load) else ()
         if any(mark.name == "claim" for mark in marks):
-            self._collection().expect_probes()
+            self._collection().expect_probe(collector, name, obj)
 
     # Under pytest-xdist this process collects nothing, and learns of claims from the reports.
     @pytest.hookimpl(tryfirst=True)

@@ -13,8 +13,6 @@ from clivet_reports.files import replace_file
 from clivet_reports.record import FORMAT, Record
 from clivet_reports.text import well_formed
 
-DEFAULT_STORE = Path(".clivet/evidence")
-
 
 def write(store: Path, record: Record) -> Path:
     content = _encode(record)

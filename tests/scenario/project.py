@@ -8,7 +8,7 @@ import textwrap
 import venv
 from pathlib import Path
 
-from clivet import builds
+from clivet import builds, locations
 from clivet.lab.environment import base_environment
 from clivet_reports import store
 
@@ -60,7 +60,7 @@ class Project:
         return process.returncode, output
 
     def records(self):
-        return store.load(self.folder / store.DEFAULT_STORE)
+        return store.load(self.folder / locations.DEFAULT_EVIDENCE)
 
     def results(self):
         return {result.id: result for record in self.records() for result in record.results}

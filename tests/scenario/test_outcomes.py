@@ -85,6 +85,21 @@ FILES = {
           - {id: missing, log: {task: child, contains: absent}}
           - log: {task: child, after: missing, count: 0}
     """,
+    "scenarios/windows.sh": "\ufeff#!/bin/sh\r\nexit 0\r\n",
+    "scenarios/windows.yaml": shell("./a", "[{output: {of: r, exit: 0}}]")
+    + "files: {a: {from: windows.sh}}",
+    "scenarios/delegated.yaml": """
+        claim: The call that starts a sub-agent is not taken for the command in its prompt.
+        model:
+          - when: delegate-it
+            subagent: {prompt: "Please run `{{ gate('work') }}`.", background: true}
+        steps:
+          - spawn: {name: parent, tier: full, prompt: "delegate-it, for {{ gate('work') }}"}
+          - reach: work
+          - expect: {log: {task: parent, kind: tool_result}}
+          - release: work
+        expect: [{gate: {name: work, passed: true}}]
+    """,
     "scenarios/nobody.yaml": shell("exit 0", "[{request: {task: r/1, count: 0}}]"),
     "probes/test_probes.py": """
         import os, pytest
@@ -127,6 +142,8 @@ def test_each_way_that_a_cell_can_end(ran):
         "uncontrolled": "unproven",
         "mended": "unproven",
         "wrapper": "unproven",
+        "windows": "unproven",
+        "delegated": "unproven",
         "false": "fails",
         "false-probe": "fails",
         "known": "fails",
@@ -176,7 +193,7 @@ def assert_messages_point_at_the_cause(output):
 def assert_junit_tells_errors_from_failures(path):
     suite = ElementTree.parse(path).find("testsuite")
     counts = {key: suite.get(key) for key in ("tests", "failures", "errors", "skipped")}
-    assert counts == {"tests": "18", "failures": "6", "errors": "6", "skipped": "2"}
+    assert counts == {"tests": "20", "failures": "6", "errors": "6", "skipped": "2"}
 
 
 def assert_evidence_is_whole_and_impersonal(ran):

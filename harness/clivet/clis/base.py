@@ -73,6 +73,7 @@ class Dialect(ABC):
     wire: Wire
     models: tuple[str, str]
     """Two of the pinned version's model ids. The lab's sessions start on the first."""
+    shell_tool: str
     key_variable: str
     vendor_url: str
 

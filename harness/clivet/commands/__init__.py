@@ -24,14 +24,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = _parser(words[0] if words else None)
-    passed_on: list[str] = []
-    if words[:1] == ["run"] and "--" in words:
-        split = words.index("--")
-        words, passed_on = words[:split], words[split + 1 :]
-    args = parser.parse_args(words, argparse.Namespace(pytest_args=passed_on))
     try:
+        args = parse(list(sys.argv[1:] if argv is None else argv))
         code: int = args.handler(args)
     except (ClivetError, ReportError) as error:
         print(f"clivet: {error}", file=sys.stderr)
@@ -41,7 +35,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     return code
 
 
-def _parser(chosen: str | None) -> argparse.ArgumentParser:
+def parse(words: list[str]) -> argparse.Namespace:
+    if not words or words[0] not in COMMANDS:
+        _overview().parse_args(words[:1])  # It exits, with the help, the version or a refusal.
+    name, *words = words
+    module, summary = import_module(f"{__name__}.{name}"), COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        prog=f"clivet {name}", description=f"{summary[0].upper()}{summary[1:]}."
+    )
+    module.add_arguments(parser)
+    split = words.index("--") if name == "run" and "--" in words else len(words)
+    args, unknown = parser.parse_known_intermixed_args(
+        words[:split], argparse.Namespace(handler=module.run, pytest_args=words[split + 1 :])
+    )
+    if unknown:
+        hint = "; pytest's options go after --" if name == "run" else ""
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
+    return args
+
+
+def _overview() -> argparse.ArgumentParser:
     from clivet_runtime import __version__
 
     parser = argparse.ArgumentParser(
@@ -51,11 +64,5 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"clivet {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
-        )
-        if name == chosen:
-            module = import_module(f"{__name__}.{name}")
-            module.add_arguments(command)
-            command.set_defaults(handler=module.run)
+        commands.add_parser(name, help=summary)
     return parser

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from clivet import locations
 from clivet.errors import UsageError
 from clivet_reports import store
 from clivet_reports.record import Record
@@ -12,10 +13,10 @@ from clivet_reports.record import Record
 def add_evidence_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--evidence",
-        type=Path,
-        default=store.DEFAULT_STORE,
+        type=lambda text: locations.evidence(text, Path.cwd()),
+        default="",
         metavar="DIR",
-        help="the folder of records (default: %(default)s)",
+        help=f"the folder of records (default: the project's {locations.DEFAULT_EVIDENCE})",
     )
 
 

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from clivet import builds
+from clivet import builds, locations
 from clivet.commands._evidence import add_evidence_option
 from clivet.errors import ClivetError, UsageError
 from clivet_reports import store
@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    selection = [locations.locate(args.path)]
     versions = _versions(args.cli, args.good, args.bad)
-    selection = [args.path]
     for option, value in (("-k", args.k), ("--via", args.via), ("--repeat", args.repeat)):
         selection += [option, value] if value else []
     print(f"{len(versions)} published versions of {args.cli} from {versions[0]} to {versions[-1]}")
@@ -87,8 +87,8 @@ def _run_once(arguments: Sequence[str], evidence: Path, is_end: bool) -> Trial:
     if records:
         return trial_of([result for record in records for result in record.results])
     if is_end and code in (2, 5):
-        print("nothing ran")
-        raise UsageError(output.strip())
+        print("nothing ran", flush=True)
+        raise UsageError(output.replace("clivet: ", "").strip())
     return Trial(None, output.strip().rpartition("\n")[2])
 
 

@@ -12,8 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "cli", nargs="?", type=str.lower, metavar="CLI", help="default: each one in the evidence"
     )
-    parser.add_argument("before", nargs="?", metavar="A", help="default: the last tested but one")
-    parser.add_argument("after", nargs="?", metavar="B", help="default: the last tested")
+    parser.add_argument(
+        "before", nargs="?", type=_version, metavar="A", help="default: the last tested but one"
+    )
+    parser.add_argument(
+        "after", nargs="?", type=_version, metavar="B", help="default: the last tested"
+    )
     add_evidence_option(parser)
     parser.add_argument("--format", choices=["txt", "md", "json"], default="txt")
 
@@ -39,3 +43,8 @@ def run(args: argparse.Namespace) -> int:
         as_json(diffs) if args.format == "json" else render(f"diff.{args.format}", diffs=diffs)
     )
     return 0
+
+
+def _version(text: str) -> str:
+    """Takes a version as `--cli` does, too: `codex@0.162.1`, `v0.162.1`."""
+    return text.rpartition("@")[2].lower().removeprefix("v")

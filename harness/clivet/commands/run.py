@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from pathlib import Path
 
 from clivet import locations
 from clivet.commands._pytest import run_pytest
@@ -43,9 +44,16 @@ def run(args: argparse.Namespace) -> int:
             words += [f"--clivet-{name}={each}" for each in values]
     code = run_pytest(paths, [*words, *_workers(args, paths), *args.pytest_args])
     if code == 5:
-        why = "every cell has a current verdict, or cannot run here" if args.missing else ""
-        print(f"clivet: no cell ran; {why or '`clivet list` shows the claims'}", file=sys.stderr)
+        print(f"clivet: no cell ran; {_why_none(args)}", file=sys.stderr)
     return code
+
+
+def _why_none(args: argparse.Namespace) -> str:
+    if args.missing:
+        return "every cell has a current verdict, or cannot run here"
+    if args.live:
+        return "--live needs the vendor's key, and a claim with `live` under `modes`"
+    return "`clivet list` shows the claims"
 
 
 def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
@@ -70,10 +78,15 @@ def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
     words = set(re.findall(r"[\w.-]+", (args.k or "").lower())) - {"and", "or"}
     files = list(locations.claim_files(paths))
     if words and "not" not in words:
-        files = [
-            (file, n) for file, n in files if any(w in str(file).lower() for w in words)
-        ] or files[:4]
+        files = [(file, n) for file, n in files if any(w in _name(file) for w in words)] or files[
+            :4
+        ]
     claims = len(paths) if all("::" in path for path in paths) else sum(n for _, n in files)
     versions = sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli) if args.cli else 3
     cells = claims * versions
     return cells * ((args.repeat or 1) + (not args.no_controls)) if cells > 1 else 1
+
+
+def _name(file: Path) -> str:
+    """A claim's topic and id, by default."""
+    return f"{file.parent.name}/{file.name}".lower()

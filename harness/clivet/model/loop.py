@@ -4,6 +4,7 @@ import asyncio
 import functools
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -16,9 +17,13 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
+def start(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+    return asyncio.run_coroutine_threadsafe(coroutine, _loop())
+
+
 def run(coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine on the background loop, and wait for it."""
-    future = asyncio.run_coroutine_threadsafe(coroutine, _loop())
+    future = start(coroutine)
     try:
         return future.result()
     finally:

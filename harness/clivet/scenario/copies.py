@@ -1,5 +1,6 @@
 """Files that a scenario takes from beside itself with `{from: PATH}`."""
 
+import codecs
 from pathlib import Path
 from typing import Any
 
@@ -22,3 +23,10 @@ def members(source: Path) -> list[tuple[str, Path]]:
         for file in files
         if file.is_file() and _LITTER.isdisjoint(file.relative_to(source).parts)
     )
+
+
+def content(file: Path) -> bytes:
+    """A script could not start with the byte-order mark or the line ends that Windows gives it."""
+    data = file.read_bytes()
+    script = data.removeprefix(codecs.BOM_UTF8)
+    return script.replace(b"\r\n", b"\n") if script.startswith(b"#!") else data

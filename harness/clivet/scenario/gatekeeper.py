@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from clivet import clis
 from clivet.errors import CliError
 from clivet.scenario.cast import Cast
 from clivet_runtime.sessions import Event
@@ -84,6 +85,8 @@ class Gatekeeper:
         for log, followed in self._cast.logs():
             events = log.read().events
             results = {event.call: event for event in events if event.kind == "tool_result"}
-            calls = [e for e in events if e.kind == "tool_call" and gate.command in e.text]
+            # The prompt of a sub-agent can hold the gate too.
+            shell = ("tool_call", clis.dialect(log.cli).shell_tool)
+            calls = [e for e in events if (e.kind, e.tool) == shell and gate.command in e.text]
             if calls:
                 yield calls[-1], results.get(calls[-1].call), followed

@@ -163,6 +163,6 @@ def _digest(document: Document, copied: set[Path]) -> str:
         digest.update(b"\0")
         for name, file in copies.members(source):
             # A checkout may change line ends, which should not make evidence stale.
-            content = file.read_bytes().replace(b"\r\n", b"\n")
+            content = copies.content(file).replace(b"\r\n", b"\n")
             digest.update(f"\0{name}\0{len(content)}\0".encode() + content)
     return digest.hexdigest()[:16]

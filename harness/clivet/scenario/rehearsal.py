@@ -59,10 +59,12 @@ class Rehearsal:
             self.checks |= {str(part.get("id")): None for part in script.steps + script.expect}
             return
         self._fixtures(context)
-        for source in script.steps:
-            self._step(source, context)
-        for source in script.expect:
-            self._name(source, self._check(source, context))
+        steps = [self._step(source, context) for source in script.steps]
+        checks = [self._check(source, context) for source in script.expect]
+        for source, check in zip(script.expect, checks, strict=True):
+            self._name(source, check)
+        if steps and checks and steps[-1] and checks[0] and not script.control:
+            self._race(script.steps[-1].place, steps[-1], checks[0])
         for_model = script.context(values, for_model=True)
         for source in script.rules:
             self._rule(source, for_model)
@@ -94,7 +96,7 @@ class Rehearsal:
                     message = "expected text, {from: PATH} or, for .json and .toml, a mapping"
                     self.fault(entry.source.place, message)
 
-    def _step(self, source: Source, context: Context) -> None:
+    def _step(self, source: Source, context: Context) -> Step | None:
         inner = self.script.mine(source.items("expect"))
         checks = [self._check(check, context) for check in inner]
         step = self._attempt(self.script.step, source, context) if all(checks) else None
@@ -105,7 +107,7 @@ class Rehearsal:
             self._name(source, step)
         if step is None:
             self._declare_anyway(source)
-            return
+            return None
         place = (*source.place, step.kind)
         if step.task:
             self._task(place, step.task)
@@ -125,6 +127,13 @@ class Rehearsal:
         for via in self.script.header.via if step.kind in _OPTIONAL_STEPS else ():
             if step.kind not in route_class(via).optional_steps:
                 self.fault(place, f"the {via} route cannot {step.kind}; change via", key=True)
+        return step
+
+    def _race(self, place: Place, last: Step, first: Check) -> None:
+        """A check that names no task waits for none, and would look before the work is done."""
+        if (last.spawn or last.send) and not getattr(first.body, "task", None):
+            name = last.spawn.name if last.spawn else last.task
+            self.fault(place, f'the checks would not wait for {name}; add the step "wait: {name}"')
 
     def _declare_anyway(self, source: Source) -> None:
         """Keep one faulty step from making every later use of its name a fault too."""

@@ -39,7 +39,7 @@ def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
 def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
     if source := copies.origin(content, scenario):
         for name, file in copies.members(source):
-            written = lab.write(f"{path}/{name}", file.read_bytes())
+            written = lab.write(f"{path}/{name}", copies.content(file))
             written.chmod(written.stat().st_mode | file.stat().st_mode & 0o111)
     else:
         lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))

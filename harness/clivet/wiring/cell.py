@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import sys
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +38,7 @@ class Declared:
 @dataclass(frozen=True)
 class Cell:
     declared: Declared
+    recorded_path: str
     subject: Subject
     via: record.Via
     mode: record.Mode
@@ -81,7 +82,6 @@ class Cell:
 
     def result(self, verdict: Verdict) -> record.Result:
         declared, claim, telling = self.declared, self.declared.claim, verdict.telling
-        path = PurePath(declared.path)
         controls = [(trial, trial.control) for trial in verdict.controls if trial.control]
         return record.Result(
             id=claim.id,
@@ -91,7 +91,7 @@ class Cell:
             limits=" ".join(claim.limits.split()),
             topic=claim.topic,
             basis=declared.basis,
-            path=path.name if path.is_absolute() else declared.path,
+            path=self.recorded_path,
             digest=declared.digest,
             reason=verdict.reason,
             known=verdict.known,

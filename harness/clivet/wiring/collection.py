@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
@@ -32,14 +32,22 @@ class Collection:
     def shown(self, path: Path) -> str:
         return locations.shown(path, self.config.invocation_params.dir)
 
-    def scenario_file(self, path: Path, parent: pytest.Collector) -> ScenarioFile:
-        if sys.platform == "linux" and not self.config.option.collectonly:
-            from clivet.lab.daemon import nursery
+    def _recorded(self, declared: Declared) -> str:
+        """Its path in the evidence, which is the same from every folder and on every machine."""
+        start = self.config.invocation_params.dir
+        file, colons, function = declared.path.partition("::")
+        path = start / file if (start / file).exists() else Path(file)
+        shown = Path(locations.shown(path, locations.project(start)))
+        return (shown.name if shown.is_absolute() else shown.as_posix()) + colons + function
 
-            nursery()  # It gets ready while the files are read.
+    def scenario_file(self, path: Path, parent: pytest.Collector) -> ScenarioFile:
         return ScenarioFile.from_parent(parent, path=path, collection=self)
 
-    def expect_probes(self) -> None:
+    def expect_probe(self, collector: pytest.Module, name: str, function: FunctionType) -> None:
+        if not collector.istestfunction(function, name):
+            where = f"{self.shown(collector.path)}:{function.__code__.co_firstlineno}:1"
+            error = InvalidScenario(f"{where}: pytest would skip this probe; name it test_{name}")
+            raise collector.CollectError(str(error)) from error
         for module in ("clivet.wiring.fixtures", "clivet.probe.fixtures"):
             self.config.pluginmanager.import_plugin(module)
 
@@ -54,12 +62,13 @@ class Collection:
             )
         if option.clivet_live and "live" not in claim.modes:
             return
+        path = self._recorded(declared)
         for subject in self._selection.subjects:
             target = self._selection.target(subject)
             for via in dict.fromkeys(claim.via) if subject.cli in claim.clis else ():
                 settled = self._selection.settled(target, claim.id, via, declared.digest)
                 if option.clivet_via in (None, via) and not settled:
-                    yield Cell(declared, subject, via, target.mode, tuple(points[subject.cli]))
+                    yield Cell(declared, path, subject, via, target.mode, (*points[subject.cli],))
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         mark = metafunc.definition.get_closest_marker("claim")

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import pytest
 
+from clivet import locations
 from clivet.wiring import matrix
 from clivet.wiring.selection import Selection, evidence_folder
 from clivet_reports import store
@@ -115,11 +116,12 @@ class Results:
         try:
             for record in records:
                 store.write(folder, record)
-            shown = self._config.option.clivet_evidence or store.DEFAULT_STORE
+            start = self._config.invocation_params.dir
+            shown = locations.evidence(self._config.option.clivet_evidence, start)
             self._note = f"evidence: {shown} ({len(records)} new)"
             append_job_summary(records)
         except (OSError, ReportError) as error:
-            self._trouble = f"the evidence could not be written to {folder}: {error}"
+            self._trouble = f"the evidence could not be written: {error}"
 
 
 def _moved(observation: Observation, target: Any) -> Observation:

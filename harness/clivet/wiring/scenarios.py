@@ -49,6 +49,8 @@ class ScenarioFile(pytest.File):
 
 class ScenarioItem(pytest.Item):
     scenario: Scenario
+    fixturenames = ()
+    """Many a conftest.py takes every item for a function, and asks for these."""
 
     def runtest(self) -> None:
         """One trial. The cell's repeats and controls each come through here."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pytest
 
-from clivet import builds, clis
+from clivet import builds, clis, locations
 from clivet.errors import ClivetError
 from clivet_reports import store
 from clivet_reports.assemble import Target
@@ -96,21 +96,23 @@ class Selection:
 
 
 def evidence_folder(config: pytest.Config) -> Path:
-    chosen = Path(config.option.clivet_evidence or store.DEFAULT_STORE).expanduser()
-    return config.invocation_params.dir / chosen
+    start = config.invocation_params.dir
+    return start / locations.evidence(config.option.clivet_evidence, start)
 
 
 def _make(config: pytest.Config) -> Selection:
     option: Any = config.option
     if not option.clivet_live and (option.clivet_unconfined or option.clivet_token_budget):
         raise ClivetError("--unconfined and --token-budget go with --live")
+    if (folder := evidence_folder(config)).is_file():
+        raise ClivetError(f"{folder} is a file; --evidence takes a folder")
     subjects: dict[tuple[str, str], Subject] = {}
     for spec in (spec for text in option.clivet_cli or clis.NAMES for spec in builds.resolve(text)):
         version = spec.version or builds.fetch(spec).version
         subject = Subject(spec.cli, version, str(spec.path) if spec.path else None)
         if subjects.setdefault((spec.cli, version), subject) != subject:
             raise ClivetError(f"two builds are both {spec.cli} {version}; run them one at a time")
-    records = store.load(evidence_folder(config)) if option.clivet_missing else []
+    records = store.load(folder) if option.clivet_missing else []
     budget = None
     if option.clivet_live:
         from clivet.model.live import DEFAULT_TOKEN_BUDGET

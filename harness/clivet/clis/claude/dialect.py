@@ -12,6 +12,7 @@ from clivet.model.request import Entry, Origin, Request, since_notice
 class ClaudeDialect(Dialect):
     wire = Messages()
     models = ("claude-opus-5-6", "claude-sonnet-5-6")
+    shell_tool = "Bash"
     key_variable = "ANTHROPIC_API_KEY"
     vendor_url = "https://api.anthropic.com"
 
@@ -40,7 +41,7 @@ class ClaudeDialect(Dialect):
         match action:
             case Shell(command, background, more):
                 mode = {"run_in_background": True} if background else {}
-                return Tool("Bash", {"command": command, **mode, **more})
+                return Tool(self.shell_tool, {"command": command, **mode, **more})
             case Read(path):
                 return Tool("Read", {"file_path": str(request.workspace / path)})
             case Write(path, content):

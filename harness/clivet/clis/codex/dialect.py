@@ -19,6 +19,7 @@ _LONGEST_YIELD_MS = 30_000
 class CodexDialect(Dialect):
     wire = Responses()
     models = ("gpt-5.5", "gpt-6-sol")
+    shell_tool = "exec_command"
     key_variable = "OPENAI_API_KEY"
     vendor_url = "https://api.openai.com"
 
@@ -47,7 +48,7 @@ class CodexDialect(Dialect):
                 call = {"cmd": command, "login": False, "yield_time_ms": wait}
                 if os.name == "nt":
                     call["shell"] = "bash"  # It would pick PowerShell.
-                return Tool("exec_command", {**call, **more})
+                return Tool(self.shell_tool, {**call, **more})
             case Read(path):
                 return self.tool(Shell(f"cat {shlex.quote(path)}"), request)
             case Write(path, content):

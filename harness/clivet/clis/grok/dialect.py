@@ -15,6 +15,7 @@ _SIDE_REQUESTS = ("xai-turn-summary-", "xai-title-refresh-", "xai-promptsuggest"
 class GrokDialect(Dialect):
     wire = Responses()
     models = ("grok-4.6", "grok-4.5")
+    shell_tool = "run_terminal_command"
     key_variable = "XAI_API_KEY"
     vendor_url = "https://api.x.ai"
 
@@ -46,7 +47,7 @@ class GrokDialect(Dialect):
         match action:
             case Shell(command, background, more):
                 call = {"command": command, "description": "A command", "background": background}
-                return Tool("run_terminal_command", {**call, **more})
+                return Tool(self.shell_tool, {**call, **more})
             case Read(path):
                 return Tool("read_file", {"target_file": path})
             case Write(path, content):

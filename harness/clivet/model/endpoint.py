@@ -1,0 +1,89 @@
+"""The HTTP side of a lab's model. Each CLI is served under its own name, as in `/codex/v1/...`."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from clivet import clis
+from clivet.errors import ClivetError
+from clivet.model.relay import Relay
+from clivet.model.replies import Fail, Say
+
+if TYPE_CHECKING:
+    from clivet.model.server import ModelServer
+
+MAX_REQUEST_BYTES = 256 * 2**20
+
+
+class Endpoint:
+    """It is also the lab's HTTP proxy, where it refuses everything."""
+
+    def __init__(self, model: ModelServer) -> None:
+        self.relay = Relay(model.live) if model.live else None
+        self._model = model
+        self._http = web.Server(self._handle, handler_cancellation=True, access_log=None)
+
+    async def open(self, listener: socket.socket) -> None:
+        loop = asyncio.get_running_loop()
+        self._listener = await loop.create_server(self._http, sock=listener, backlog=512)
+
+    async def close(self) -> None:
+        self._listener.close()
+        for connection in self._http.connections:
+            connection.force_close()
+        await self._http.shutdown(0.01)
+
+    async def _handle(self, http: web.BaseRequest) -> web.StreamResponse:
+        if not http.raw_path.startswith("/") or http.method == "CONNECT":
+            self._model.refused.append(http.host)
+            refusal = web.Response(status=403, text="A lab reaches nothing but its model.")
+            refusal.force_close()
+            return refusal
+        cli, _, rest = http.path[1:].partition("/")
+        if cli not in clis.NAMES:
+            return web.Response(status=404)
+        try:
+            return await self._serve(cli, f"/{rest}", http.clone(client_max_size=MAX_REQUEST_BYTES))
+        except ConnectionError:  # The CLI hung up, as it does on an interrupt.
+            return web.Response()
+        except Exception as error:
+            fault = ClivetError(f"the model could not answer {cli}: {error!r}")
+            self._model.errors.append(error if isinstance(error, ClivetError) else fault)
+            return _failure(Fail(400, str(self._model.errors[-1])))
+
+    async def _serve(self, cli: str, path: str, http: web.BaseRequest) -> web.StreamResponse:
+        dialect = clis.dialect(cli)
+        if self.relay and not any(self._model.key in value for value in http.headers.values()):
+            return _failure(Fail(401, "This is not the lab's key."))
+        if path != dialect.wire.path:
+            resource = dialect.resource(path)
+            return web.Response(status=404) if resource is None else web.json_response(resource)
+        request = self._model.record(cli, http.headers, await http.read())
+        if self.relay:
+            return await self.relay.forward(cli, path, http)
+        answer, late_gates = await self._model.answer(request)
+        if isinstance(answer, Fail):
+            return _failure(answer)
+        response = dialect.wire.response(answer, request.body)
+        if not request.body.get("stream"):
+            return web.json_response(response)
+        first, *rest = dialect.wire.stream(response)
+        headers = answer.headers if isinstance(answer, Say) else {}
+        stream = web.StreamResponse(headers={"content-type": "text/event-stream", **headers})
+        await stream.prepare(http)
+        await stream.write(first)
+        for gate in late_gates:
+            await self._model.hold(gate)
+        await stream.write_eof(b"".join(rest))
+        return stream
+
+
+def _failure(fail: Fail) -> web.Response:
+    kinds = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
+    kind = kinds.get(fail.status, "api_error" if fail.status >= 500 else "invalid_request_error")
+    body = {"type": "error", "error": {"type": kind, "message": fail.message}}
+    return web.json_response(body, status=fail.status)

@@ -1,0 +1,82 @@
+"""clivet in a project that has folders, settings and tests of its own."""
+
+import pytest
+
+from clivet import locations
+from clivet.commands import main
+from clivet.errors import UsageError
+from tests.scenario.project import Project
+from tests.scenario.test_command import QUICK
+
+PROBE = """
+    import pytest
+    from helpers import ONE
+
+    @pytest.mark.claim("probe", "x", controls={"set": {"value": 0}, "breaks": "one"})
+    def test_it(check, offset, value=ONE):
+        check("one", value + offset == 1)
+"""
+
+
+def test_a_run_from_a_subfolder_is_the_projects_and_ignores_its_test_settings(tmp_path, pinned):
+    pinned("claude")
+    files = {
+        "pyproject.toml": '[tool.pytest.ini_options]\naddopts = "--cov=app -m unit"',
+        "conftest.py": "import the_app",
+        "tests/conftest.py": "import the_app",
+        "tests/test_app.py": "import the_app",
+        "probes/conftest.py": "import pytest\n@pytest.fixture\ndef offset(): return 0",
+        "probes/helpers.py": "ONE = 1",
+        "probes/sums.py": PROBE,
+        "scenarios/quick.yaml": QUICK,
+    }
+    project = Project(tmp_path, files)
+    code, output = Project(tmp_path / "tests").run("clivet", "run", "--cli=claude", "..")
+    assert code == 0, output
+    assert {r.path: r.outcome for r in project.results().values()} == {
+        "probes/sums.py::test_it": "holds",
+        "scenarios/quick.yaml": "holds",
+    }
+
+
+def test_report_finds_the_projects_evidence_from_a_subfolder(tmp_path, monkeypatch, capsys):
+    Project(tmp_path, {"scenarios/deep/quick.yaml": QUICK, ".clivet/evidence/a.json": "{"})
+    monkeypatch.chdir(tmp_path / "scenarios/deep")
+    assert locations.choose([]) == [str(tmp_path / "scenarios")]
+    assert main(["report"]) == 2
+    assert "a.json: damaged record" in capsys.readouterr().err
+
+
+def test_claims_in_a_folder_above_that_is_no_project_are_not_run(tmp_path):
+    Project(tmp_path, {"scenarios/quick.yaml": QUICK, "empty/.keep": ""})
+    assert locations.project(tmp_path / "empty") == tmp_path / "empty"
+
+
+@pytest.mark.parametrize(
+    ("files", "named", "said"),
+    [
+        ({}, ["scenarios/quik.yaml"], "did you mean scenarios.quick.yaml"),
+        ({}, [""], "a path is empty"),
+        ({"pyproject.toml": '[tool.clivet]\npath = "checks"'}, [], "takes one key"),
+    ],
+)
+def test_a_wrong_path_is_refused_with_the_likely_fix(tmp_path, monkeypatch, files, named, said):
+    Project(tmp_path, {"scenarios/quick.yaml": QUICK, **files})
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match=said):
+        locations.choose(named)
+
+
+def test_a_claim_that_would_be_passed_over_in_silence_is_refused(tmp_path):
+    files = {
+        "probes/test_p.py": PROBE.replace("test_it", "shows_it"),
+        "probes/helpers.py": "ONE = 1",
+        "scenarios/plural.yaml": QUICK.replace("claim:", "claims:").replace("steps:", "step:"),
+        "scenarios/hasty.yaml": "claim: x\nsteps: {spawn: {name: a, prompt: p}}\n"
+        "expect: {file: {path: made, exists: false}}",
+    }
+    code, output = Project(tmp_path, files).run("clivet", "list")
+    assert code == 2
+    assert "probes/test_p.py:4:1: pytest would skip this probe; name it test_shows_it" in output
+    assert 'plural.yaml:1:1: unknown key "claims"; did you mean "claim"?' in output
+    assert 'hasty.yaml:2:8: the checks would not wait for a; add the step "wait: a"' in output
