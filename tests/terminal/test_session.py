@@ -107,3 +107,15 @@ def test_a_cli_that_exits_is_reported_with_its_last_words_and_a_recording(make_l
     cast = lab.root / recording.partition("play ")[2]
     assert json.loads(cast.read_text(encoding="utf-8").splitlines()[0])["version"] == 2
     cast.unlink()
+
+
+def test_a_crash_is_told_from_a_false_check(make_lab):
+    route = TerminalRoute(make_lab("claude"), Deadline(60))
+    try:
+        route.spawn(Start("main", "claude", "Hello.", tier="full"))
+        route.check_alive("main")
+        route._terminals["main"].console.close()
+        with pytest.raises(CliError, match="nothing asked it to"):
+            route.check_alive("main")
+    finally:
+        route.close()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from clivet.errors import UsageError
+from clivet.errors import CliError, UsageError
 from clivet.scenario.route import Deadline, Route, Start, Task
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ class TerminalRoute(Route):
     def __init__(self, lab: Lab, deadline: Deadline) -> None:
         super().__init__(lab, deadline)
         self._terminals: dict[str, Terminal] = {}
+        self._may_have_quit: set[str] = set()
 
     def spawn(self, start: Start) -> None:
         from clivet.terminal.session import Terminal
@@ -49,6 +50,7 @@ class TerminalRoute(Route):
         self._terminals[name].switch(model)
 
     def keys(self, name: str, keys: list[str]) -> None:
+        self._may_have_quit.add(name)
         self._terminals[name].press(*keys)
 
     def registered(self, command: str) -> bool:
@@ -58,6 +60,11 @@ class TerminalRoute(Route):
         terminal = self._terminals[name]
         terminal.log.session()
         return Task(name, terminal.cli, terminal.log.id, log_env=terminal.launcher.log_env)
+
+    def check_alive(self, name: str) -> None:
+        terminal = self._terminals.get(name)
+        if terminal and terminal.started and not (terminal.running or name in self._may_have_quit):
+            raise CliError(f"{terminal.cli} exited, though nothing asked it to")
 
     def explain(self) -> list[str]:
         from clivet.terminal.keepsake import describe

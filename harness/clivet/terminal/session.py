@@ -148,7 +148,7 @@ class Terminal:
             self.type([keys.Stroke(keys.ENTER)])
             self.until(lambda: logged() or queued(), f"{self.cli} to queue the message")
         else:
-            self._enter(logged, "the log to confirm the prompt")
+            self.enter(logged, "the log to confirm the prompt")
         self._typed.append((text, since))
         return self.confirmation(text, since)
 
@@ -216,7 +216,7 @@ class Terminal:
         self._await_rest()
         self.type([keys.Stroke(keys.paste(line))])
         self.until(lambda: (self._box() or "").startswith(line), f"{line} to appear in the box")
-        self._enter(lambda: not (self._box() or "").startswith(line), f"{line} to be taken")
+        self.enter(lambda: not (self._box() or "").startswith(line), f"{line} to be taken")
 
     def press(self, *names: str) -> None:
         """Press keys by name, and type any other text. Each is drawn before the next is sent."""
@@ -224,6 +224,28 @@ class Terminal:
             before = self.screen()
             self.type([keys.Stroke(keys.key(name))])
             self._within(ECHO_SECS, self._redrawn_since(before), f"an answer to {name!r}")
+
+    def enter(
+        self, taken: Callable[[], object], what: str, asking: Callable[[], object] | None = None
+    ) -> None:
+        """Press Enter, and again if the CLI has come to rest and is still `asking` for it.
+
+        By default it asks while there is text in its box.
+        """
+
+        def outcome() -> str | None:
+            if taken():
+                return "taken"
+            resting = min(self.console.quiet, time.monotonic() - pressed) >= REST_SECS
+            return "lost" if resting and (asking or self._box_is_full)() else None
+
+        while True:
+            self.type([keys.Stroke(keys.ENTER)])
+            pressed = time.monotonic()
+            if self.until(outcome, what) == "taken":
+                return
+            if not self.deadline.left():
+                raise TimeoutError(what)
 
     def type(self, strokes: Iterable[keys.Stroke]) -> None:
         for stroke in strokes:
@@ -269,21 +291,6 @@ class Terminal:
     def _await_rest(self) -> None:
         """The log can show a turn's end before the interface has heard of it."""
         self.until(lambda: self._style.working not in self.screen(), "the interface to be idle")
-
-    def _enter(self, taken: Callable[[], bool], what: str) -> None:
-        """Press Enter, and again if the CLI has come to rest with the text still in its box."""
-
-        def outcome() -> str | None:
-            if taken():
-                return "taken"
-            resting = min(self.console.quiet, time.monotonic() - pressed) >= REST_SECS
-            return "lost" if resting and self._box_is_full() else None
-
-        while True:
-            self.type([keys.Stroke(keys.ENTER)])
-            pressed = time.monotonic()
-            if self.until(outcome, what) == "taken":
-                return
 
     def _within(self, seconds: float, look: Callable[[], object], what: str) -> bool:
         end = time.monotonic() + seconds

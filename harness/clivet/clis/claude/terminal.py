@@ -44,12 +44,15 @@ class ClaudeInterface(Interface):
         def reply() -> str:
             return terminal.screen().rpartition(f"/model {model}")[2]
 
-        terminal.until(
-            lambda: _SWITCHED.search(reply()) or _CONFIRMATION.search(reply()), "/model to answer"
-        )
-        if not _SWITCHED.search(reply()):
-            terminal.press("enter")
-            terminal.until(lambda: _SWITCHED.search(reply()), f"the switch to {model}")
+        def switched() -> object:
+            return _SWITCHED.search(reply())
+
+        def asking() -> object:
+            return _CONFIRMATION.search(reply())
+
+        terminal.until(lambda: switched() or asking(), "/model to answer")
+        if not switched():  # An Enter that comes just as the dialog opens is lost.
+            terminal.enter(switched, f"the switch to {model}", asking)
 
 
 TERMINAL = ClaudeInterface()
