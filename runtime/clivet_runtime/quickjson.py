@@ -27,8 +27,16 @@ def dumps(value: object, *, ensure_ascii: bool = True) -> str:
 
 
 def loads(line: bytes) -> "Any":
-    """Parse a line that the daemon wrote."""
-    return _json.make_scanner(_DEFAULTS)(line.decode("ascii"), 0)[0]
+    try:
+        text = line.decode("utf-8").strip(" \t\r\n")
+        value, end = _json.make_scanner(_DEFAULTS)(text, 0)
+        if end == len(text):
+            return value
+    except (ValueError, StopIteration, SystemError):  # It has no errors of its own to raise.
+        pass
+    import json
+
+    return json.loads(line)
 
 
 def _refuse(value: object) -> None:

@@ -2,6 +2,8 @@
 
 import importlib
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -29,6 +31,13 @@ def test_json_is_the_standard_librarys(value, ensure_ascii):
     assert quickjson.loads(json.dumps(value).encode() + b"\n") == value
 
 
+@pytest.mark.parametrize("line", [b"", b"{", b'{"a" 1}', b"1 2", b'"\\x"', b'"\xff"', b"nul"])
+def test_bad_json_is_a_value_error_in_a_process_that_has_not_imported_json(line):
+    code = f"from clivet_runtime import quickjson; quickjson.loads({line!r})"
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True).stderr
+    assert b"DecodeError" in said.splitlines()[-1]
+
+
 @pytest.mark.parametrize("name", shortcut.COMMANDS)
 @settings(max_examples=150)
 @given(parts=st.lists(PLAIN | PAIR | ODD, max_size=4))
@@ -41,7 +50,8 @@ def test_arguments_are_read_as_argparse_reads_them(name, parts):
 
 def test_the_calls_of_a_turn_import_no_slow_module(rig):
     rig.start()
-    for argv in (["spawn", "codex", "--tier", "read", "hi"], ["wait"], ["inbox", "--json"]):
+    spawn = ["spawn", "codex", "--tier", "read", "hi"]
+    for argv in (spawn, ["mcp"], ["wait"], ["inbox", "--json"]):
         done = rig.run(*argv, env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert done.returncode == 0
         # What `site` imports before our first line depends on the installation.

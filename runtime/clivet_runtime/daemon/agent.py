@@ -28,6 +28,7 @@ _MODELS_SECS = 20
 _INTERRUPT_SECS = 5
 _EXIT_SECS = 1
 _STDERR_BYTES = 1200
+_DISPATCH = "from clivet_runtime.cli import main; raise SystemExit(main())"  # Quicker than -m.
 _COLLISION_PAUSES_SECS = (0.2, 0.4, 0.8, 1.6, 3.2)
 
 
@@ -115,7 +116,7 @@ class Launcher:
             model=task.asked_model,
             effort=task.asked_effort,
             instructions=wording.instructions(task),
-            mcp_command=[sys.executable, "-P", "-m", "clivet_runtime.cli", "mcp"],
+            mcp_command=[sys.executable, "-P", "-c", _DISPATCH, "mcp"],
         )
         speaker = driver.create(task.agent, launch, emit)
         argv = speaker.command()

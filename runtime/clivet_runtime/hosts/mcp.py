@@ -1,28 +1,40 @@
-"""A minimal MCP server for tools that take strings and return text."""
+"""A minimal MCP server for tools that take strings and return text.
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, BinaryIO, NamedTuple
+Codex waits for it before each first turn, so it imports almost nothing.
+"""
 
-from clivet_runtime import __version__
+from __future__ import annotations
+
+from clivet_runtime import __version__, quickjson
 from clivet_runtime.errors import DispatchError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from typing import Any, BinaryIO
+
+    Json = dict[str, Any]
 
 # Listing and calling text tools is the same in all of these. The newest is first.
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 
-Json = dict[str, Any]
 
+class Tool:
+    """`arguments` describes each of its required strings. `call` takes them and the `_meta`."""
 
-class Tool(NamedTuple):
-    name: str
-    description: str
-    # Each argument is a required string. The value describes it.
-    arguments: Mapping[str, str]
-    # Takes the arguments and the call's `_meta`.
-    call: Callable[[Json, Json], str]
-    read_only: bool = False
-    hidden: bool = False
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        arguments: Mapping[str, str],
+        call: Callable[[Json, Json], str],
+        *,
+        read_only: bool = False,
+        hidden: bool = False,
+    ) -> None:
+        self.name, self.description, self.arguments = name, description, arguments
+        self.call, self.read_only, self.hidden = call, read_only, hidden
 
     def listing(self) -> Json:
         properties = {
@@ -45,13 +57,13 @@ def serve(tools: Sequence[Tool], lines: Iterable[bytes], out: BinaryIO) -> None:
     """Answer requests, one to a line, until the client closes its end."""
     for line in lines:
         if line.strip() and (response := respond(tools, line)):
-            out.write(json.dumps({"jsonrpc": "2.0", **response}).encode() + b"\n")
+            out.write(quickjson.dumps({"jsonrpc": "2.0", **response}).encode() + b"\n")
             out.flush()
 
 
 def respond(tools: Sequence[Tool], line: bytes) -> Json | None:
     try:
-        message = json.loads(line)
+        message = quickjson.loads(line)
     except (ValueError, RecursionError):
         return {"id": None, **_error(PARSE_ERROR, "not JSON")}
     if not isinstance(message, dict):

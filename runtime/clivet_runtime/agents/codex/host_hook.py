@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 from clivet_runtime.agents.codex.identity import SESSION_VARIABLE
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.hosts.mcp import Json, Tool
+from clivet_runtime.hosts.mcp import Tool
 from clivet_runtime.hosts.reminder import reminder
 
 
@@ -23,7 +24,7 @@ class Hook:
             hidden=True,
         )
 
-    def _remind(self, given: Json, meta: Json) -> str:
+    def _remind(self, given: Mapping[str, Any], meta: Mapping[str, Any]) -> str:
         # In a built-in sub-agent the hook's session is the root's, and only the call names its own.
         thread = str(meta.get("threadId") or given["session"])
         client = Client(env={**self._env, SESSION_VARIABLE: thread}, start=False)
