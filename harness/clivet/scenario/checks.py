@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from clivet.errors import CliError
 from clivet.scenario import wording
 from clivet.scenario.cast import Cast
+from clivet.scenario.matching import event_fits, request_fits, text_fits
 from clivet.scenario.schema import (
     Check,
     FileCheck,
@@ -18,13 +17,9 @@ from clivet.scenario.schema import (
     LogCheck,
     OutputCheck,
     RequestCheck,
-    TextCheck,
 )
 from clivet.scenario.trial import Finding
 from clivet_runtime.sessions import Event
-
-if TYPE_CHECKING:
-    from clivet.model import Request
 
 _EVENTS_KEPT = 3
 
@@ -81,7 +76,7 @@ class Judge:
             raise Unreadable(f"no event is {check.after}, so nothing can be shown to follow it")
         if check.only_excludes:
             selected = self._matches(check.model_copy(update={"lacks": []}), events)
-            if spoilt := [events[i] for i in selected if not _text_fits(check, events[i].text)]:
+            if spoilt := [events[i] for i in selected if not text_fits(check, events[i].text)]:
                 return _spoilt(wanted, list(map(wording.event, spoilt)))
         nearest = matches or [event for event in events if event.kind == check.kind] or events
         shown = tuple(map(wording.event, nearest[-_EVENTS_KEPT:]))
@@ -90,7 +85,7 @@ class Judge:
     def _matches(self, check: LogCheck, events: Sequence[Event]) -> list[int]:
         start = self._start(check, events)
         later = range(len(events) if start is None else start, len(events))
-        return [index for index in later if _fits(check, events[index])]
+        return [index for index in later if event_fits(check, events[index])]
 
     def _start(self, check: LogCheck, events: Sequence[Event]) -> int | None:
         """Where the check begins to look. None if the event that it comes after is missing."""
@@ -108,9 +103,9 @@ class Judge:
             requests = [request for request in requests if request.session in own]
             if check.count == 0 and not requests and self._cast.find(task) is None:
                 raise Unreadable(f"there is no {task}, so nothing can be shown of its requests")
-        matches = [request for request in requests if _request_fits(check, request)]
+        matches = [request for request in requests if request_fits(check, request)]
         if check.only_excludes and len(matches) < len(requests):
-            spoilt = [request for request in requests if not _request_fits(check, request)]
+            spoilt = [request for request in requests if not request_fits(check, request)]
             return _spoilt(wanted, list(map(wording.request, spoilt)))
         shown = dict.fromkeys(map(wording.request, matches or requests))
         return _counted(check.count, len(matches), wanted, (*shown,)[-_EVENTS_KEPT:])
@@ -137,7 +132,7 @@ class Judge:
         if not (path.is_file() and path.resolve().is_relative_to(self._lab.root)):
             return Finding(False, wanted, "it is not a regular file inside the lab")
         text = path.read_text(encoding="utf-8", errors="replace")
-        passed = _text_fits(check, text)
+        passed = text_fits(check, text)
         return Finding(passed, wanted, "" if passed else f"it holds {wording.quoted(text)}")
 
     def _gate(self, check: GateCheck) -> Finding:
@@ -153,7 +148,7 @@ class Judge:
     def _output(self, check: OutputCheck) -> Finding:
         command = self._cast.commands[check.of]
         code, text = command.exit, command.stdout + command.stderr
-        passed = check.exit in (None, code) and _text_fits(check, text)
+        passed = check.exit in (None, code) and text_fits(check, text)
         state = "it is still running" if code is None else f"it exited {code}"
         found = "" if passed else f"{state} and printed {wording.quoted(text, 600)}"
         return Finding(passed, wording.wanted(check), found)
@@ -166,59 +161,6 @@ def _counted(count: int | None, found: int, wanted: str, events: tuple[str, ...]
 
 def _spoilt(wanted: str, shown: list[str]) -> Finding:
     return Finding(False, wanted, f"found it in {len(shown)}", (*shown,)[-_EVENTS_KEPT:])
-
-
-def _text_fits(check: TextCheck, text: str) -> bool:
-    return (
-        all(part in text for part in check.contains)
-        and not any(part in text for part in check.lacks)
-        and (check.matches is None or re.search(check.matches, text) is not None)
-    )
-
-
-def _same(check: object, actual: object, names: Iterable[str]) -> bool:
-    return all(getattr(check, name) in (None, getattr(actual, name)) for name in names)
-
-
-def _fits(check: LogCheck, event: Event) -> bool:
-    return (
-        _same(check, event, ("kind", "status", "model", "effort", "turn"))
-        and (check.tool is None or _offers([event.tool or ""], check.tool))
-        and _text_fits(check, event.text)
-        and (not check.raw or has_fields(check.raw, event.raw))
-    )
-
-
-def _request_fits(check: RequestCheck, request: Request) -> bool:
-    return (
-        _same(check, request, ("model", "effort"))
-        and all(_offers(request.tools, tool) for tool in check.tools.has)
-        and not any(_offers(request.tools, tool) for tool in check.tools.lacks)
-        and (not check.looks_at_text or _text_fits(check, request.text))
-    )
-
-
-def _offers(tools: Iterable[str], name: str) -> bool:
-    """Each CLI puts its own prefix on an MCP tool, so the prefix may be left out."""
-    return any(tool == name or tool.endswith((f"__{name}", f".{name}")) for tool in tools)
-
-
-def has_fields(wanted: Any, actual: Any) -> bool:
-    """Whether `actual` has all that `wanted` lists. In a list, any item will do."""
-    if isinstance(wanted, list):
-        return isinstance(actual, list) and all(has_fields(item, actual) for item in wanted)
-    if isinstance(actual, list):
-        return any(has_fields(wanted, item) for item in actual)
-    if not isinstance(wanted, dict):
-        return bool(wanted == actual) and isinstance(wanted, bool) == isinstance(actual, bool)
-    return isinstance(actual, dict) and all(_has_field(k, v, actual) for k, v in wanted.items())
-
-
-def _has_field(key: str, wanted: Any, record: dict[str, Any]) -> bool:
-    if key in record:
-        return has_fields(wanted, record[key])
-    first, dot, rest = key.partition(".")
-    return bool(dot) and first in record and has_fields({rest: wanted}, record[first])
 
 
 def _fingerprints(top: Path) -> dict[Path, bytes]:

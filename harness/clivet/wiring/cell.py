@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from clivet.privacy import impersonal
 from clivet.scenario.claim import Claim
 from clivet.scenario.trial import Bench, Trial
 from clivet.scenario.verdict import Plan, Verdict
@@ -89,7 +90,7 @@ class Cell:
             outcome=verdict.outcome,
             claim=" ".join(claim.claim.split()),
             limits=" ".join(claim.limits.split()),
-            topic=claim.topic,
+            topic=impersonal(claim.topic),  # It is the folder's name, which may be a home.
             basis=declared.basis,
             path=self.recorded_path,
             digest=declared.digest,
