@@ -15,7 +15,7 @@ def add_option(parser: argparse.ArgumentParser) -> None:
         "--rivals",
         type=lambda folder: Path(folder).resolve(),
         metavar="DIR",
-        help="where npm installed the rivals (see docs/benchmarks.md); without it they are left out",
+        help="where npm installed them (see docs/benchmarks.md); else they are left out",
     )
 
 

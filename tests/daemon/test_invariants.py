@@ -182,13 +182,7 @@ class Promises(RuleBasedStateMachine):
 
     @rule()
     def gc(self):
-        started = {id for text, id in self.sent.items() if text in self.read}
-        untold = {
-            news["task"] for task in self.tasks() for news in self.world.delivery.news(task.owner)
-        }
-        # Only a task that never read anything, and whose owner knows, takes its input with it.
-        given_up = set(self.world.gc()) - started - untold
-        self.sent = {text: id for text, id in self.sent.items() if id not in given_up}
+        self.world.gc()
 
     @invariant()
     def no_result_is_given_twice_without_a_crash(self):

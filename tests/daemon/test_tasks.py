@@ -218,12 +218,11 @@ def test_clean_up_counts_days_from_the_last_change(world):
     assert (world.gc(days=3), world.gc(days=2)) == ([], [id])
 
 
-def test_clean_up_takes_a_task_that_never_started_once_its_owner_knows(world):
+def test_clean_up_spares_the_prompt_of_a_task_that_never_started(world):
     id = world.tasks.spawn(HOST, Order("codex", "do it", "work", "/project")).id
     world.turns[id].fail("please sign in")
-    assert world.gc() == []
     assert "do it" in world.inbox().text
-    assert world.gc() == [id]
+    assert world.gc() == []
 
 
 def test_clean_up_spares_a_refused_message_until_it_is_handed_back(world):

@@ -1,7 +1,6 @@
 """Delete stopped tasks and old lines of the request log. The CLIs' own sessions stay.
 
-A task is kept while it has unread input, unread results, changes to land or children. One that
-never started goes, prompt and all, once `inbox` has told you so.
+A task is kept while it has unread input, unread results, changes to land or children.
 """
 
 import argparse

@@ -78,17 +78,10 @@ class Store:
         return self._tasks(clause, since, *values, limit)
 
     def disposable(self, before: float) -> list[Task]:
-        """Tasks quiet since then that have no work, no unread input and no unread result.
-
-        A task that never got going would keep its prompt for ever. Once its owner has been told
-        that the prompt was not read, it is the owner's again.
-        """
+        """Tasks quiet since then that have no work, no unread input and no unread result."""
         return self._tasks(
             """WHERE updated <= ? AND NOT working
-            AND NOT (
-                EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
-                AND (heard OR EXISTS (SELECT 1 FROM mail WHERE task = tasks.id AND news))
-            )
+            AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
             AND NOT EXISTS (SELECT 1 FROM mail WHERE task = tasks.id AND kind = 'refused')
             AND NOT EXISTS (
                 SELECT 1 FROM results JOIN mail USING (seq)
