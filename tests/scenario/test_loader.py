@@ -171,7 +171,7 @@ def test_every_mistake_is_reported_at_once(refusal):
 
 @pytest.mark.parametrize("expect", ["", "expect: [{given: true, file: {path: a}}]"])
 def test_a_scenario_must_check_something(refusal, expect):
-    [line] = refusal(f"claim: x\nsteps: [{{spawn: {{name: a, prompt: b}}}}]\n{expect}")
+    [line] = refusal(f"claim: x\nsteps: [{{spawn: {{name: a, prompt: b}}}}, {{wait: a}}]\n{expect}")
     assert "nothing is checked" in line
 
 
