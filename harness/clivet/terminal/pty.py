@@ -27,13 +27,16 @@ if sys.platform == "win32":
             return ""
 
         def write(self, text: str, timeout: float) -> None:
-            with contextlib.suppress(EOFError):
+            with contextlib.suppress(EOFError, winpty.WinptyError):
                 self._child.write(text)
 
         def kill(self) -> None:
-            self._child.terminate(force=True)
+            with contextlib.suppress(OSError):  # It may have ended by itself just now.
+                self._child.terminate(force=True)
 
         def close(self) -> None:
+            # pywinpty calls itself closed once the program is dead, and would keep its sockets.
+            self._child.closed = False
             self._child.close(force=True)
 
 else:

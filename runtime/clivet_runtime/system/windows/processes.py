@@ -55,17 +55,21 @@ class JobTree(Tree):
             win32job.TerminateJobObject(self._job, 1)
             # A job's handle is not signalled when it empties, and its messages may be lost.
             pause = 0.001
-            while any(map(_running, self._members())):
+            while self._occupied():
                 await asyncio.sleep(pause := min(pause * 2, 0.5))
             self.stdin.close()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._streams.closed.wait(), GRACE_SECS)
         return self._transport.get_returncode() or 0
 
-    def _members(self) -> tuple[int, ...]:
-        return tuple(
-            win32job.QueryInformationJobObject(self._job, win32job.JobObjectBasicProcessIdList)
-        )
+    def _occupied(self) -> bool:
+        def query(kind: int) -> Any:
+            return win32job.QueryInformationJobObject(self._job, kind)
+
+        # pywin32 can spin for ever when it lists more processes than its first buffer holds.
+        if query(win32job.JobObjectBasicAccountingInformation)["ActiveProcesses"] > 50:
+            return True
+        return any(map(_running, query(win32job.JobObjectBasicProcessIdList)))
 
     def _terminate(self, grace: float, program_grace: float) -> None:
         # Windows has no SIGTERM. The end of its input is the only polite way to ask.
