@@ -49,9 +49,12 @@ def spawn_escapers(lab):
     """Start a task that leaves orphans and then waits at a gate."""
     gate = lab.gate("work")
     escape = shlex.join(Path(word).as_posix() for word in [*ESCAPE, *WAYS])
-    spawn(lab, f"{escape} > pids && {gate.command}")
+    spawn(lab, f"{escape} > pids 2> errors && {gate.command}")
     gate.reach(PATIENCE)
-    _, orphans = (lab.workspace / "pids").read_text(encoding="ascii").split(maxsplit=1)
+    pids = (lab.workspace / "pids").read_text(encoding="ascii")
+    # Wine's cmd.exe goes on after `&&` even if the command failed.
+    assert pids, (lab.workspace / "errors").read_text(encoding="utf-8", errors="replace")
+    _, orphans = pids.split(maxsplit=1)
     members = processes_in(orphans)
     assert len(living(members)) == len(WAYS)
     return gate, members
