@@ -225,6 +225,19 @@ def test_clean_up_spares_the_prompt_of_a_task_that_never_started(world):
     assert world.gc() == []
 
 
+def test_a_task_that_is_named_gives_up_its_unread_input_and_nothing_else(world):
+    never_started = world.tasks.spawn(HOST, Order("codex", "do it", "work", "/project")).id
+    world.turns[never_started].fail("please sign in")
+    steered, working, not_named = world.spawn(sandbox=True), world.spawn(), world.done()
+    world.tasks.send(HOST, steered, "unread", None)
+    world.tasks.cancel(HOST, steered)
+    world.inbox()
+    unread_result = world.done()
+    named = [never_started, steered, working, unread_result]
+    assert set(world.gc(named=named)) == {never_started, steered}
+    assert world.gc() == [not_named]
+
+
 def test_clean_up_spares_a_refused_message_until_it_is_handed_back(world):
     id = world.done()
     world.inbox()

@@ -99,5 +99,6 @@ class World:
     def logged(self, id, kind):
         return [event.data for event in self.store.events(id) if event.kind == kind]
 
-    def gc(self, days=0):
-        return cleanup.delete(self.core.ledger, self, cleanup.candidates(self.core.ledger, days))
+    def gc(self, days=0, named=()):
+        ledger = self.core.ledger
+        return cleanup.delete(ledger, self, cleanup.candidates(ledger, days, named))

@@ -1,6 +1,6 @@
 """Deleting old tasks. The CLIs' own sessions are never touched."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from clivet_runtime.daemon.ledger import Ledger, Processes
 from clivet_runtime.daemon.records import Task
@@ -9,9 +9,9 @@ DAY_SECS = 24 * 3600
 KEPT_DAYS = 30
 
 
-def candidates(ledger: Ledger, days: float) -> list[Task]:
+def candidates(ledger: Ledger, days: float, named: Sequence[str] = ()) -> list[Task]:
     """The tasks that have been quiet that long and hold nothing unread, children first."""
-    old = ledger.store.disposable(ledger.clock() - days * DAY_SECS)
+    old = ledger.store.disposable(ledger.clock() - days * DAY_SECS, named)
     return sorted(old, key=lambda task: task.parent is None)
 
 

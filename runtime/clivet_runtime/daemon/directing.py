@@ -161,10 +161,11 @@ class Directing:
             )
         return offers
 
-    async def gc(self, call: Call, days: int = 0) -> list[str]:
+    async def gc(self, call: Call, days: int = 0, tasks: list[str] = []) -> list[str]:  # noqa: B006
         outside_tasks(call, "gc")
+        named = [self._core.ledger.find(call.caller, word).id for word in tasks]
         await self._supervisor.released(list(self._supervisor.runs), STOP_SECS)
-        return await self._supervisor.clean(days)
+        return await self._supervisor.clean(days, named)
 
     async def _vet(self, task: Task) -> None:
         """Only the CLI knows its models, so wait for its handshake. A bad one leaves no task."""

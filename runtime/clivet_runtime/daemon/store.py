@@ -77,17 +77,24 @@ class Store:
         clause = f"WHERE updated >= ? {mine} ORDER BY updated DESC LIMIT ?"
         return self._tasks(clause, since, *values, limit)
 
-    def disposable(self, before: float) -> list[Task]:
-        """Tasks quiet since then that have no work, no unread input and no unread result."""
+    def disposable(self, before: float, named: Sequence[str] = ()) -> list[Task]:
+        """Tasks quiet since then that have no work, no unread input and no unread result.
+
+        If any are `named`, only those, and whatever input they hold.
+        """
         return self._tasks(
-            """WHERE updated <= ? AND NOT working
-            AND NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
+            """WHERE updated <= ?1 AND NOT working
+            AND CASE ?2
+                WHEN '[]' THEN NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
+                ELSE id IN (SELECT value FROM json_each(?2))
+            END
             AND NOT EXISTS (SELECT 1 FROM mail WHERE task = tasks.id AND kind = 'refused')
             AND NOT EXISTS (
                 SELECT 1 FROM results JOIN mail USING (seq)
                 WHERE results.task = tasks.id AND NOT given
             )""",
             before,
+            json.dumps(named),
         )
 
     # Events

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from clivet_runtime import replies
 from clivet_runtime.config import Config
@@ -111,10 +111,10 @@ class Supervisor:
                 return id
         return None
 
-    async def clean(self, days: float) -> list[str]:
+    async def clean(self, days: float, named: Sequence[str] = ()) -> list[str]:
         """Delete old tasks a few at a time, so that other clients are served in between."""
         ledger, deleted = self.core.ledger, []
-        old = cleanup.candidates(ledger, days)
+        old = cleanup.candidates(ledger, days, named)
         for start in range(0, len(old), _CLEANED_AT_ONCE):
             some = old[start : start + _CLEANED_AT_ONCE]
             landed = await asyncio.to_thread(self._folders.without_unlanded_changes, some)
@@ -123,7 +123,8 @@ class Supervisor:
                 self._environments.pop(id, None)
             await asyncio.to_thread(self._folders.remove, gone)
             deleted += gone
-        ledger.store.forget(ledger.clock() - days * cleanup.DAY_SECS)
+        if not named:
+            ledger.store.forget(ledger.clock() - days * cleanup.DAY_SECS)
         return deleted
 
     async def close(self) -> None:
