@@ -61,6 +61,14 @@ class MessageRead:
 
 
 @dataclass(frozen=True, slots=True)
+class MessageRefused:
+    """The CLI took the message, but one of the user's hooks kept it from the model."""
+
+    message: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class ApprovalAsked:
     """The CLI waits for `Driver.decide`. `detail` is all that the approver needs to see."""
 
@@ -112,7 +120,7 @@ class TurnEnded:
 class Idle:
     """No turn runs, none is due and there is no background work, so the process can go.
 
-    A message with no `MessageRead` by now will not be read unless it is submitted again.
+    A message that is neither read nor refused by now will not be read unless it is sent again.
     """
 
 
@@ -132,6 +140,7 @@ Signal = (
     | ToolStarted
     | ToolEnded
     | MessageRead
+    | MessageRefused
     | ApprovalAsked
     | ApprovalWithdrawn
     | Blocked

@@ -22,6 +22,10 @@ def summary(arguments: Any) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
 
 
+def blocked_by_hook(reason: str | None) -> str:
+    return f"a hook blocked the message: {reason or 'it gave no reason'}"
+
+
 def in_full(facts: Mapping[str, Any], arguments: Mapping[str, Any] | None = None) -> str:
     """For an approver: each fact that is set, and all of a call's own arguments.
 

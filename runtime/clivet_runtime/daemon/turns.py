@@ -48,9 +48,9 @@ class Turns:
         if self.over or not (inputs := self._due()):
             return None
         self._last_input = inputs[-1].id
-        text = "\n\n".join(self._store.input_text(each.id) or "" for each in inputs)
-        message = Message(os.urandom(16).hex(), text, self._last_input)
-        self._submitted[message.id] = [each.id for each in inputs]
+        numbers = [each.id for each in inputs]
+        message = Message(os.urandom(16).hex(), self._text(numbers), self._last_input)
+        self._submitted[message.id] = numbers
         self._unanswered = True
         return message
 
@@ -61,18 +61,16 @@ class Turns:
             self.receive(signals.Idle())
 
     def refused(self, message: Message, cause: str) -> None:
-        """Give the text back in a file. Left waiting, it would sink every later message too."""
+        """The CLI would not take the last message."""
         if self.over:
             return
         inputs = self._submitted[message.id]
         with self._ledger.change():
             task = self._ledger.task(self._task)
-            path = self._ledger.files.write(task.id, f"refused-{inputs[0]}.txt", message.text)
-            self._store.remove_inputs(inputs)
+            self._give_back(task, inputs, cause)
             if task.state == "queued":
                 task.state, task.error = states.after(task.state, "failure"), excerpt(cause)
             self._ledger.save(task)
-            self._ledger.post(task.owner, task, "refused", cause=excerpt(cause), path=path)
         self.refusals |= dict.fromkeys(inputs, cause)
         self._idle |= not (self.in_turn or task.background)
         self.accepted()
@@ -130,6 +128,15 @@ class Turns:
         inputs = self._store.inputs(self._task, self._last_input)
         return inputs if self.in_turn or any(each.wakes for each in inputs) else []
 
+    def _text(self, inputs: list[int]) -> str:
+        return "\n\n".join(self._store.input_text(number) or "" for number in inputs)
+
+    def _give_back(self, task: Task, inputs: list[int], cause: str) -> None:
+        """In a file. Left waiting, the text would sink every later message too."""
+        path = self._ledger.files.write(task.id, f"refused-{inputs[0]}.txt", self._text(inputs))
+        self._store.remove_inputs(inputs)
+        self._ledger.post(task.owner, task, "refused", cause=excerpt(cause), path=path)
+
     def _apply(self, task: Task, signal: signals.Signal) -> None:
         record = self._ledger.record
         match signal:
@@ -155,6 +162,8 @@ class Turns:
             case signals.MessageRead(message):
                 task.heard = True
                 self._store.remove_inputs(self._submitted.get(message, []))
+            case signals.MessageRefused(message, reason):
+                self._give_back(task, self._submitted[message], f"{task.agent}: {reason}")
             case signals.ApprovalAsked() if not self.over:
                 self._approvals.open(task, signal)
             case signals.ApprovalWithdrawn(request):

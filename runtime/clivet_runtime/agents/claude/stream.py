@@ -3,9 +3,15 @@
 from collections.abc import Callable
 
 from clivet_runtime.agents.claude.protocol import kind_of
-from clivet_runtime.agents.signals import MessageRead, Notice, SessionOpened, TurnStatus
+from clivet_runtime.agents.signals import (
+    MessageRead,
+    MessageRefused,
+    Notice,
+    SessionOpened,
+    TurnStatus,
+)
 from clivet_runtime.agents.transport import Message
-from clivet_runtime.agents.turns import READ_ONLY, Turns, summary
+from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
 
 _SIGNS_OF_LIFE = {"tool_progress", "system/task_progress", "system/thinking_tokens"}
 _BOOKKEEPING = {
@@ -25,8 +31,11 @@ class Stream:
         self.answered = False
         """Whether the session has taken any input in this process."""
         self._session, self._mode, self._active = session, mode, active
-        self._taken: list[str] = []
-        self._opening: list[str] = []
+        # Our ids of the messages that a turn has taken and no response has followed, by uuid.
+        self._taken: dict[str, str] = {}
+        self._opening: dict[str, str] = {}
+        self._closed: set[str] = set()  # Those of them that Claude Code is already done with.
+        self._blocked: str | None = None  # What a hook has said since the last response.
         self._refusals: dict[str, str] = {}
 
     def expect(self, uuid: str, message: str) -> None:
@@ -65,6 +74,9 @@ class Stream:
                 self.turns.may_wake |= not self.turns.running and message["status"] != "stopped"
             case "system/permission_denied":
                 self.refused(message["tool_use_id"], message.get("message") or "refused")
+            case "system/informational" if outcome := message.get("prompt_submit_outcome"):
+                if message.get("prevent_continuation"):
+                    self._blocked = blocked_by_hook(outcome.get("reason"))
             case "system/model_fallback":
                 self.turns.choose(message["fallback_model"], self.turns.effort)
                 self.turns.emit(Notice(f"Claude Code fell back to {message['fallback_model']}"))
@@ -75,6 +87,8 @@ class Stream:
 
     def _lifecycle(self, uuid: str, state: str) -> None:
         if uuid not in self.queued:
+            if uuid in self._taken or uuid in self._opening:
+                self._closed.add(uuid)
             return
         self.accepted.add(uuid)
         if state == "queued":
@@ -85,7 +99,7 @@ class Stream:
             if not self.answered:
                 self.answered = True
                 self.turns.emit(SessionOpened(self._session))
-            (self._taken if self.turns.running else self._opening).append(message)
+            (self._taken if self.turns.running else self._opening)[uuid] = message
             self.turns.start()
 
     def _init(self, message: Message) -> None:
@@ -105,6 +119,8 @@ class Stream:
         if reply.get("model") == "<synthetic>":
             return
         self.turns.start()
+        # The hook's notice names no message, but Claude Code closes a blocked one at once.
+        self._settle_block()
         self._confirm(self._opening)
         self._confirm(self._taken)
         for block in reply["content"]:
@@ -123,9 +139,6 @@ class Stream:
                 self.turns.end_tool(call, failed, refusal)
 
     def _result(self, result: Message) -> None:
-        # The prompt is in the log however its turn ended. A steer is safe only once answered.
-        self._confirm(self._opening)
-        self._taken.clear()
         status: TurnStatus = "completed"
         error = None
         if str(result.get("terminal_reason")).startswith("aborted"):
@@ -133,6 +146,13 @@ class Stream:
         elif result["is_error"]:  # An API failure has the subtype "success" (claude-api-error).
             status = "failed"
             error = result.get("result") or "; ".join(result.get("errors", ())) or result["subtype"]
+        elif self._blocked:  # The model was never asked, and Claude Code calls that a success.
+            status, error = "failed", self._blocked
+            self._closed.update(self._opening, self._taken)
+        self._settle_block()
+        # The prompt is in the log however its turn ended. A steer is safe only once answered.
+        self._confirm(self._opening)
+        self._taken.clear()
         self.turns.end(status, error)
 
     def _state(self, state: str) -> None:
@@ -142,7 +162,15 @@ class Stream:
         elif self.answered:
             self.turns.expect("busy")
 
-    def _confirm(self, messages: list[str]) -> None:
-        for message in messages:
+    def _settle_block(self) -> None:
+        if self._blocked:
+            for messages in (self._opening, self._taken):
+                for uuid in [uuid for uuid in messages if uuid in self._closed]:
+                    self.turns.emit(MessageRefused(messages.pop(uuid), self._blocked))
+        self._blocked = None
+        self._closed.clear()
+
+    def _confirm(self, messages: dict[str, str]) -> None:
+        for message in messages.values():
             self.turns.emit(MessageRead(message))
         messages.clear()

@@ -13,7 +13,7 @@ from clivet_runtime.agents.codex.paging import pages
 from clivet_runtime.agents.codex.stream import Stream
 from clivet_runtime.agents.driver import Catalogue, Launch
 from clivet_runtime.agents.follow import Follower
-from clivet_runtime.agents.signals import Notice, SessionOpened, Signal
+from clivet_runtime.agents.signals import MessageRefused, Notice, SessionOpened, Signal
 from clivet_runtime.agents.transport import Channel, JsonRpc, Message, Refused
 
 
@@ -131,7 +131,11 @@ class CodexDriver(BaseDriver):
             del self._sent[message]
             if message not in stream.unread:
                 continue
-            if sent.opened_it and (completed or message in stream.saved):
+            # A hook names no message, so a blocked steer is known only once it is repeated.
+            if sent.opened_it and turn in stream.blocked and message not in stream.saved:
+                stream.unread.remove(message)
+                self.emit(MessageRefused(message, stream.blocked[turn]))
+            elif sent.opened_it and (completed or message in stream.saved):
                 stream.confirm(message)
             elif completed and not self.stopping:
                 self.turns.expect(message)

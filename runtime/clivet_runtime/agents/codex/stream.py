@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 
 from clivet_runtime.agents.signals import Blocked, MessageRead, Notice, TurnStatus
 from clivet_runtime.agents.transport import Message, decode
-from clivet_runtime.agents.turns import READ_ONLY, Turns, summary
+from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
 
 _STATUSES: dict[str, TurnStatus] = {"completed": "completed", "interrupted": "aborted"}
 _MODEL_ITEMS = {"agentMessage", "reasoning", "plan"}
+_BLOCKING = ("blocked", "stopped")
 _BOOKKEEPING = re.compile(
     r"(account|app|hook|remoteControl|skills|thread|modelProvider|autoApprovalReview)/|turn/"
     r"(diff|plan|moderationMetadata)|model/(verification|safety)|item/autoApprovalReview/started"
@@ -47,6 +48,8 @@ class Stream:
         self.children: dict[str, str] = {}
         """The running turn of each of Codex's own sub-agents, by its thread."""
         self.unread: set[str] = set()
+        self.blocked: dict[str, str] = {}
+        """What a hook said to a message, by the turn, until the model responds in that turn."""
         self.patches: dict[str, list[Message]] = {}
         self._sandboxed, self._active = sandboxed, active
         self.saved: list[str] = []
@@ -108,6 +111,11 @@ class Stream:
                 self.turns.start()
             case "turn/completed":
                 self._end(params["turn"])
+            case "hook/completed":
+                run = params["run"]
+                if run["eventName"] == "userPromptSubmit" and run["status"] in _BLOCKING:
+                    said = " ".join(entry["text"] for entry in run["entries"])
+                    self.blocked[params["turnId"]] = blocked_by_hook(said)
             case "serverRequest/resolved":
                 self.turns.withdraw(str(params["requestId"]))
             case "model/rerouted":
@@ -134,6 +142,7 @@ class Stream:
             for message in self.saved:
                 self.confirm(message)
             self.saved.clear()
+            self.blocked.pop(self.turn or "", None)
         if call and started:
             self._reported.add(key)
             self.turns.start_tool(key, *call)
@@ -163,7 +172,10 @@ class Stream:
         self.turn = None
         self.saved.clear()
         self.turns.set_work(self.turns.work | self._commands)
-        self.turns.end(status, (turn.get("error") or {}).get("message"))
+        if status == "completed" and turn["id"] in self.blocked:  # The hook cut it short.
+            self.turns.end("failed", self.blocked[turn["id"]])
+        else:
+            self.turns.end(status, (turn.get("error") or {}).get("message"))
         if self._rerouted_from:  # It lasts for one turn (codex-reroute-one-turn).
             self.turns.choose(self._rerouted_from, self.turns.effort)
             self._rerouted_from = None

@@ -112,7 +112,7 @@ class GrokDriver(BaseDriver):
         if self._receipts.awaited and kind in ("response_completed", "turn_completed"):
             self._check_receipts()
         if kind == "turn_completed":
-            self._check_prompt(params["update"])
+            self._check_prompt(params["update"], params.get("_meta", {}))
         was_running = self.turns.running
         self._stream.feed(kind, params)
         if was_running and not self.turns.running:
@@ -164,11 +164,13 @@ class GrokDriver(BaseDriver):
         if found := sessions.find("grok", self._stream.session, self.launch.env):
             self._log = Follower(found.path, from_start)
 
-    def _check_prompt(self, end: Message) -> None:
+    def _check_prompt(self, end: Message, meta: Message) -> None:
         """A turn that is cancelled as it starts can end before its prompt is in the history."""
         key = end.get("prompt_id", "")
         text = self._texts.pop(key, "")
-        if key in self._stream.prompts and end["stop_reason"] != "end_turn":
+        if meta.get("cancellationCategory") == "HookDenied":
+            self._stream.refuse_prompt(key, (meta.get("cancellationContext") or {}).get("reason"))
+        elif key in self._stream.prompts and end["stop_reason"] != "end_turn":
             found = sessions.find("grok", self._stream.session, self.launch.env)
             path = found.path.with_name("chat_history.jsonl") if found else None
             history = Follower(path, from_start=True) if path else None

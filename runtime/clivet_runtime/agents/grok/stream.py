@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from clivet_runtime.agents.signals import MessageRead, Notice, TurnStatus
+from clivet_runtime.agents.signals import MessageRead, MessageRefused, Notice, TurnStatus
 from clivet_runtime.agents.transport import Message
-from clivet_runtime.agents.turns import READ_ONLY, Turns, summary
+from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
 
 _SIGNS_OF_LIFE = {"agent_thought_chunk", "tool_call_delta_chunk", "subagent_progress", "plan"}
 _BOOKKEEPING = re.compile(
@@ -42,6 +42,7 @@ class Stream:
         self._active = active
         self._prompt: str | None = None
         self._chunks: list[str] = []
+        self._blocked: str | None = None
 
     def feed(self, kind: str, params: Message) -> None:
         update = params.get("update", {})
@@ -131,12 +132,19 @@ class Stream:
         """Leave a prompt unread, however its turn ends."""
         self.prompts.pop(key, None)
 
+    def refuse_prompt(self, key: str, reason: str | None) -> None:
+        if message := self.prompts.pop(key, None):
+            self._blocked = blocked_by_hook(reason)
+            self.turns.emit(MessageRefused(message, self._blocked))
+
     def _end(self, update: Message) -> None:
         self._answered()
         self.turns.may_wake |= bool(self.wakers)
         reason = update["stop_reason"]
         status: TurnStatus = "failed"
-        if reason in ("end_turn", "cancelled"):
+        if self._blocked:
+            reason, self._blocked = self._blocked, None
+        elif reason in ("end_turn", "cancelled"):
             status = "completed" if reason == "end_turn" else "aborted"
         self.turns.end(status, update.get("agent_result") or reason if status == "failed" else None)
 
