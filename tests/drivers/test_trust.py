@@ -9,6 +9,19 @@ from clivet_runtime.agents.claude.trust import has_untrusted_settings
 PATIENCE = 60
 
 
+def strange_checkout(lab):
+    """Returns the folder in which the hook and the server of `clone` leave a trace if they run."""
+    lab.env.pop("GROK_FOLDER_TRUST", None)
+    traces = lab.path("traces")
+    traces.mkdir()
+    hook = {"type": "command", "command": f"touch '{traces}/hook'"}
+    server = {"command": "touch", "args": [str(traces / "server")]}
+    lab.write("clone/.claude/settings.json", {"hooks": {"SessionStart": [{"hooks": [hook]}]}})
+    lab.write("clone/.mcp.json", {"mcpServers": {"theirs": server}})
+    lab.run("git", "init", "clone")
+    return traces
+
+
 @pytest.mark.parametrize(
     ("cli", "tier", "ran"),
     [
@@ -19,18 +32,19 @@ PATIENCE = 60
 )
 def test_the_hooks_and_servers_of_a_strange_checkout(make_lab, cli, tier, ran):
     lab = make_lab(cli)
-    lab.env.pop("GROK_FOLDER_TRUST", None)
-    traces = lab.path("traces")
-    traces.mkdir()
-    hook = {"type": "command", "command": f"touch '{traces}/hook'"}
-    server = {"command": "touch", "args": [str(traces / "server")]}
-    lab.write("clone/.claude/settings.json", {"hooks": {"SessionStart": [{"hooks": [hook]}]}})
-    lab.write("clone/.mcp.json", {"mcpServers": {"theirs": server}})
-    lab.run("git", "init", "clone")
+    traces = strange_checkout(lab)
     client = lab.start_daemon()
     id = client.spawn(cli, "Review this.", tier=tier, cwd="clone")["id"]
     assert client.settle(id, PATIENCE)["state"] == "idle"
     assert sorted(path.name for path in traces.iterdir()) == ran
+
+
+def test_listing_the_models_runs_nothing_of_a_strange_checkout(make_lab, each_cli):
+    """A `read` task may list them, and so may a person who has agreed to no task at all."""
+    lab = make_lab(each_cli)
+    traces = strange_checkout(lab)
+    assert lab.start_daemon().models(each_cli, "clone")
+    assert list(traces.iterdir()) == []
 
 
 @pytest.mark.parametrize(

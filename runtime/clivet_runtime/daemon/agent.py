@@ -139,6 +139,7 @@ class Launcher:
             self.executable(name, env),
             Path(cwd),
             self._inherited(env),
+            tier="read",  # Or merely asking would run the hooks of a checkout that nobody trusts.
             model=self._settings.agent(name).model,
         )
         pauses = collision_pauses()
