@@ -44,7 +44,7 @@ class ClaudeDriver(BaseDriver):
 
     def environment(self) -> dict[str, str]:
         ours = {"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1"}
-        return {**self.launch.env, **ours, **tiers.environment(self.launch.tier)}
+        return {**self.launch.env, **ours, **tiers.environment(self.launch.tier, self.launch.env)}
 
     async def models(self, channel: Channel) -> Catalogue:
         self.listen(channel)

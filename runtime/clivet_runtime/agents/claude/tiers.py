@@ -37,9 +37,18 @@ def arguments(tier: Tier) -> list[str]:
     return [*common, f"--disallowedTools={','.join(_DIALOGS)}"]
 
 
-def environment(tier: Tier) -> dict[str, str]:
-    """Even `git status` rewrites the index if it is allowed to."""
-    return {"GIT_OPTIONAL_LOCKS": "0"} if tier == "read" else {}
+def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:
+    """`git status` and `git diff` rewrite the index, and each has its own switch for that."""
+    if tier != "read":
+        return {}
+    given = inherited.get("GIT_CONFIG_COUNT", "")
+    number = int(given) if given.isdecimal() else 0
+    return {
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_CONFIG_COUNT": str(number + 1),
+        f"GIT_CONFIG_KEY_{number}": "diff.autoRefreshIndex",
+        f"GIT_CONFIG_VALUE_{number}": "false",
+    }
 
 
 def refusal(tool: str, arguments: Message, mcp_status: Message) -> str | None:
