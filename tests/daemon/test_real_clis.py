@@ -1,16 +1,16 @@
 """What only a real CLI's session log, model list or tools can show about the daemon."""
 
 import sqlite3
-import sys
 import uuid
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from clivet.model import Mcp, Rule, Say
+from clivet.model import Hold, Mcp, Rule, Say
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.system import sandbox
 from tests.daemon.rig import PATIENCE, kinds
 
 
@@ -56,6 +56,47 @@ def test_turns_that_finished_as_the_daemon_died_are_still_delivered(make_lab, ea
     items = lab.start_daemon().inbox()["items"]
     results = [(each["task"], each["data"]["text"]) for each in items if each["kind"] == "result"]
     assert results == [(saved, "answer 1"), (lost, "answer 1"), (lost, "answer 2")]
+
+
+def recovered(lab, id):
+    """The results after a crash that came just before the daemon heard of the last turn's end."""
+    client = lab.client()
+    client.settle(id, PATIENCE)
+    client.inbox()
+    client.daemon_stop()
+    with closing(sqlite3.connect(store_of(client))) as db, db:
+        db.execute("UPDATE tasks SET working = 1, state = 'running'")
+        db.execute("DELETE FROM results WHERE turn = (SELECT turn FROM tasks)")
+    items = lab.start_daemon().inbox()["items"]
+    return [each["data"]["text"] for each in items if each["kind"] == "result"]
+
+
+def test_the_last_turn_of_a_sandboxed_task_is_recovered_too(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    if reason := sandbox.unavailable(lab.env):
+        pytest.skip(reason)
+    id = lab.start_daemon().spawn(each_cli, "hello", tier="full", sandbox=True)["id"]
+    assert recovered(lab, id) == ["Done."]
+
+
+def test_an_earlier_turn_that_the_log_does_not_show_hides_no_later_one(make_lab):
+    lab = make_lab("claude", rules=[Rule(Say("at last"), when="speak"), Rule(Say(""))])
+    client = lab.start_daemon()
+    id = client.spawn("claude", "hush", tier="full")["id"]
+    assert client.settle(id, PATIENCE)["state"] == "idle"
+    client.send(id, "speak")
+    assert recovered(lab, id) == ["at last"]
+
+
+def test_a_recovered_result_holds_every_answer_of_its_turn(make_lab):
+    rules = [Rule(Say("second"), when="steer"), Rule(Hold("model", Say("first")))]
+    lab = make_lab("grok", rules=rules)
+    client = lab.start_daemon()
+    id = client.spawn("grok", "begin", tier="full")["id"]
+    lab.gate("model").reach(PATIENCE)
+    client.send(id, "steer", accept_within=PATIENCE)
+    lab.gate("model").release(PATIENCE)
+    assert recovered(lab, id) == ["first\n\nsecond"]
 
 
 @pytest.mark.parametrize(("heard", "state"), [(False, "idle"), (True, "failed")])
@@ -109,10 +150,7 @@ def test_a_message_that_codex_refuses_is_handed_back_and_sinks_nothing_else(make
     assert kinds(client.inbox()) == ["refused", "result"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs the file sandbox")
 def test_gc_spares_a_sandboxed_task_until_it_has_landed(make_lab):
-    from clivet_runtime.system import sandbox
-
     lab = make_lab("grok")
     if reason := sandbox.unavailable(lab.env):
         pytest.skip(reason)

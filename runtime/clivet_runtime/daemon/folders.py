@@ -33,6 +33,14 @@ class Folders:
 
         return Sandbox.of_task(self.home, task)
 
+    def log_home(self, task: str) -> str | None:
+        """The CLI's home in a sandboxed task's layer, unless it has none or has broken it."""
+        try:
+            home = self.sandbox(task).sessions()
+        except (DispatchError, OSError, ValueError):
+            return None
+        return str(home.path) if home else None
+
     def without_unlanded_changes(self, tasks: Iterable[Task]) -> list[Task]:
         return [task for task in tasks if not (task.sandbox and self._may_have_changes(task.id))]
 

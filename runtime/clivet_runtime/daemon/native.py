@@ -1,16 +1,18 @@
 """What a task's native session log says that the daemon did not see. All of it blocks on disk."""
 
+import itertools
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clivet_runtime.agents.signals import TurnEnded
+from clivet_runtime.agents.signals import Signal, TurnEnded
+from clivet_runtime.agents.turns import Turns
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
 
 if TYPE_CHECKING:
-    from clivet_runtime.sessions import Session
+    from clivet_runtime.sessions import Event, Session
 
 log = logging.getLogger(__name__)
 
@@ -49,17 +51,38 @@ def is_blank(task: Task) -> bool:
 
 
 def unseen_results(task: Task, seen: int) -> list[TurnEnded]:
-    """The turns that completed after the first `seen` that did."""
-    unseen, text = [], ""
+    """The turns that completed with an answer, after the first `seen` that did.
+
+    One with no answer cannot be counted: a log may show none of it, or call it a success.
+    """
+    unseen: list[TurnEnded] = []
+    answers = itertools.count(1)
+
+    def note(signal: Signal) -> None:
+        match signal:
+            case TurnEnded("completed", text) if text and next(answers) > seen:
+                unseen.append(signal)
+
     try:
-        session = _session(task)
-        for event in session.stream() if session else ():
-            if event.kind == "turn_end" and event.status == "completed" and (seen := seen - 1) < 0:
-                unseen.append(TurnEnded("completed", text, None, None))
-            text = event.text if event.kind == "assistant" else ""
+        if session := _session(task):
+            _replay(session.stream(), Turns(note, read_only=False))
     except (OSError, DispatchError) as error:
         log.warning("cannot read the session of %s: %s", task.id, error)
     return unseen
+
+
+def _replay(events: Iterable["Event"], turns: Turns) -> None:
+    """As a driver would have heard it, so that the answers come out the same."""
+    for _, turn in itertools.groupby(events, lambda event: event.turn):
+        turns.start()
+        for event in turn:
+            if event.kind == "assistant":
+                turns.say(event.text)
+            elif event.kind == "tool_call":
+                turns.start_tool("", "", "")
+            elif event.kind == "turn_end":
+                turns.end(event.status or "aborted")
+        turns.end("aborted")
 
 
 def _session(task: Task) -> "Session | None":

@@ -107,7 +107,7 @@ class Service:
         detach.ready(self._folders.daemon_log)
         # Long logs take longer to read than a start may. No request is served before this is done.
         if leftovers:
-            recovery.recover(self._supervisor.core)
+            recovery.recover(self._supervisor.core, self._folders)
         self._notifiers.restore(self._store.notified_callers())
         cleaning = asyncio.create_task(self._clean_daily())
         self._was_busy()

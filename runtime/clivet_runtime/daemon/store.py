@@ -174,10 +174,12 @@ class Store:
         row = self._db.execute(query, (task, turn)).fetchone()
         return Result(row[0], bool(row[1])) if row else None
 
-    def count_completed(self, task: str) -> int:
+    def count_answers(self, task: str) -> int:
+        """The turns that completed with some text."""
         query = (
             "SELECT count(*) FROM results JOIN events USING (seq) "
-            "WHERE results.task = ? AND json_extract(data, '$.status') = 'completed'"
+            "WHERE results.task = ? AND json_extract(data, '$.status') = 'completed' "
+            "AND json_extract(data, '$.size')"
         )
         return int(self._db.execute(query, (task,)).fetchone()[0])
 
