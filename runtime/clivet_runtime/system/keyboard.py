@@ -53,8 +53,9 @@ if sys.platform == "win32":
         end, typed = time.monotonic() + seconds, ""
         while not msvcrt.kbhit() and time.monotonic() < end:
             time.sleep(0.03)
+        # A prefix and "à" are one code. After `getwch`, `kbhit` could not tell if more follows.
         while msvcrt.kbhit():
-            typed += (first := msvcrt.getwch()) + (msvcrt.getwch() if first in "\x00\xe0" else "")
+            typed += msvcrt.getch().decode("latin-1")
         return typed
 
 else:
