@@ -45,6 +45,22 @@ def test_an_idle_daemon_exits_and_a_passive_watcher_does_not_hold_it(rig):
     assert rig.process.wait(PATIENCE) == 0
 
 
+def test_a_passive_watcher_that_connects_just_as_the_time_is_up_does_not_hold_it(rig):
+    client = rig.start(
+        patch="from clivet_runtime.daemon.service import Service; attend = Service._attend\n"
+        "def at_the_limit(self, *arguments):\n"
+        "    self._idle_secs = 0.05; self._idle_timer.cancel()\n"
+        "    asyncio.get_running_loop().call_soon(self._go_if_idle)\n"
+        "    return attend(self, *arguments)\n"
+        "Service._attend = at_the_limit"
+    )
+    request = {"command": "news", "args": {"keep_alive": False}, "env": {}, "caller": None}
+    with ipc.connect(client.home) as link:
+        link.readline(PATIENCE)
+        link.send(json.dumps(request).encode() + b"\n")
+        assert rig.process.wait(PATIENCE) == 0
+
+
 def test_another_version_is_replaced_only_when_idle(rig):
     client = rig.start(patch="import clivet_runtime; clivet_runtime.__version__ = '0.0.1'")
     old = rig.client().daemon_status()

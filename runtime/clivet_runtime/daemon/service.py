@@ -206,9 +206,8 @@ class Service:
         self._idle_timer = asyncio.get_running_loop().call_later(self._idle_secs, self._go_if_idle)
 
     def _go_if_idle(self) -> None:
-        if self._supervisor.runs or self._holding:
-            return
-        if self._notifiers.busy:
+        # A connection that holds now may turn out passive, and then sets no timer as it ends.
+        if self._supervisor.runs or self._holding or self._notifiers.busy:
             self._was_busy()
         else:
             self._shut_down()
