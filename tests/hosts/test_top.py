@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 
 import pytest
@@ -107,3 +108,10 @@ def test_in_a_terminal_it_follows_a_store_that_appears_later(rig):
         deadline.until(lambda: not terminal.alive, "the exit")
     finally:
         terminal.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="closes a descriptor after the fork")
+@pytest.mark.parametrize("argv", [["top"], ["watch", "--if-running", "--until-stdin-closes"]])
+def test_a_stdin_that_was_never_open_is_like_one_that_has_ended(rig, argv):
+    ran = rig.run(*argv, preexec_fn=lambda: os.close(0))
+    assert (ran.returncode, ran.stderr) == (0, "")

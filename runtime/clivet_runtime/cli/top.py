@@ -38,7 +38,10 @@ def run(args: argparse.Namespace) -> int:
     with _store() as store:
         opened = _find(store, args.task, args.caller) if args.task else None
         screen = Screen(console, opened, everything=args.all)
-        if not (sys.stdin.isatty() and sys.stdout.isatty()) or console.is_dumb_terminal:
+        if (
+            not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+            or console.is_dumb_terminal
+        ):
             print(*(line.plain for line in screen.whole(store, time.time())), sep="\n")
             return 0
     with keyboard() as keys, console.screen() as display:

@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _exit_with_stdin() -> None:
-    while os.read(sys.stdin.fileno(), 4096):
+    while sys.stdin and os.read(sys.stdin.fileno(), 4096):
         pass
     # The main thread is blocked on the daemon, and has flushed all that it printed.
     os._exit(0)
