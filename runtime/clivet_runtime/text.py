@@ -38,10 +38,13 @@ def cut_bytes(line: str, limit: int) -> str:
 
 def inert(text: str) -> str:
     """Printable text that closes none of the tags that dispatch puts around it."""
-    import re  # Most calls of the command never need it.
+    text = printable(text)
+    if "<" not in text:  # The pattern takes longer to compile than a turn takes to deliver.
+        return text
+    import re
 
     names = "|".join(map(_UNSEEN.join, _TAGS))
-    return re.sub(f"(?i)<(?={_UNSEEN}/{_UNSEEN}(?:{names}))", "&lt;", printable(text))
+    return re.sub(f"(?i)<(?={_UNSEEN}/{_UNSEEN}(?:{names}))", "&lt;", text)
 
 
 def quoted(tag: str, text: str) -> str:

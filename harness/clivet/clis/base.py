@@ -53,6 +53,11 @@ class McpServer:
 class Seeder(ABC):
     """Points the CLI at the lab's model server, and keeps it from reaching for anything else."""
 
+    seed_files: tuple[str, ...] = ()
+    """Patterns for files in the home that are slow to set up and say nothing of a session."""
+    seed_arguments: tuple[str, ...] = ()
+    """With these and no input, the CLI makes those files and exits."""
+
     @abstractmethod
     def environment(self, site: Site) -> dict[str, str]: ...
 

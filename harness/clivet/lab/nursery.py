@@ -6,6 +6,7 @@ the daemon orphans, and kills it all when the lifeline closes, however the harne
 """
 
 import contextlib
+import gc
 import json
 import os
 import signal
@@ -25,6 +26,7 @@ IDLE_SECS = 3600
 
 def serve(orders: socket.socket) -> None:
     daemon.preload()
+    gc.freeze()  # A collection in a daemon would copy every page that it shares with us.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         order, descriptors, _, _ = socket.recv_fds(orders, 1 << 20, 2)

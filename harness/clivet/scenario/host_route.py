@@ -59,7 +59,7 @@ class Host:
             try:
                 await asyncio.wait_for(agent.stop(), _STOP_SECS)
             finally:
-                await tree.stop()
+                await tree.stop(program_grace=agent.exit_secs)
                 tree.stdin.close()
                 await listening
         self.busy = False

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from clivet import model
 from clivet.clis.base import McpServer
+from clivet.lab import seeds
 from clivet.scenario import copies, schema
 from clivet.scenario.cast import Cast
 from clivet.scenario.document import typed
@@ -32,6 +33,7 @@ def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
             texts += [content] if isinstance(content, str) else []
         for name, server in fixtures.mcp.items():
             lab.add_mcp(name, _mcp_server(lab, name, server))
+    seeds.plant(lab)
     lab.trust_hooks()
     return texts
 

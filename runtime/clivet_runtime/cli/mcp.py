@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    _join_parents_group()
     if args.codex_hooks:
         from clivet_runtime.agents.codex.host_hook import Hook
 
@@ -30,3 +31,12 @@ def run(args: argparse.Namespace) -> int:
         tools = conversation(common.client(args, start=False))
     mcp.serve(tools, sys.stdin.buffer, sys.stdout.buffer)
     return 0
+
+
+def _join_parents_group() -> None:
+    """Spare Codex 2 s at its exit (codex-mcp-slows-exit). The end of our input still ends us."""
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        try:
+            os.setpgid(0, os.getpgid(os.getppid()))
+        except OSError:
+            return  # The parent is in another session.

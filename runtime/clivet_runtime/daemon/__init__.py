@@ -19,6 +19,7 @@ def main(home: str | os.PathLike[str], idle_secs: float = 600) -> int:
 
 def preload() -> None:
     """Import all that a daemon can need, for a process that is going to fork several."""
+    import concurrent.futures.thread  # noqa: F401
     import importlib
 
     from clivet_runtime import agents
@@ -26,5 +27,5 @@ def preload() -> None:
     for module in ("daemon.service", "sessions"):
         importlib.import_module(f"clivet_runtime.{module}")
     for agent in agents.NAMES:
-        for module in ("driver", "host", "identity"):
+        for module in ("driver", "host", "identity", "log_files"):
             agents.part(agent, module)

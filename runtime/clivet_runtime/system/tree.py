@@ -29,7 +29,8 @@ class Tree(ABC):
     async def stop(self, grace: float = GRACE_SECS, program_grace: float | None = None) -> int:
         """Ask every process to end, kill what is left after `grace` seconds, and wait.
 
-        The program itself can be given less. On Windows the rest then go with it.
+        A program that is given less goes first, so that it can end its helpers in its own way.
+        On Windows the rest then go with it.
         """
         if not self._ended.done():
             self._terminate(grace, grace if program_grace is None else min(grace, program_grace))

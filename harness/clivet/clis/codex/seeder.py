@@ -15,6 +15,10 @@ _CONFIG = ".codex/config.toml"
 
 
 class CodexSeeder(Seeder):
+    # Running their migrations takes a fifth of a first turn.
+    seed_files = (".codex/*.sqlite", ".codex/*.sqlite-wal")
+    seed_arguments = ("app-server",)
+
     def environment(self, site: Site) -> dict[str, str]:
         # On Windows it asks the system for the user's real profile, whatever USERPROFILE says.
         home = {"CODEX_HOME": str(site.home / ".codex")} if os.name == "nt" else {}

@@ -27,7 +27,8 @@ class CodexDriver(BaseDriver):
     dialect = JsonRpc()
     limits = tiers.LIMITS
     resume_arguments = ("resume",)
-    exit_secs = 0.15  # With any MCP server, 0.177.4 lingers for up to 2 s after its log is written.
+    # Its log is written by then, and a user's MCP server would hold it (codex-mcp-slows-exit).
+    exit_secs = 0.15
     # Two that create or migrate the databases at once, as after an upgrade, do not take turns.
     collision = "failed to initialize sqlite state runtime"
 

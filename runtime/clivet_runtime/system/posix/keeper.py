@@ -160,7 +160,9 @@ class Keeper:
         pause = 0.01
         while self.reap() or (sys.platform != "linux" and members(mark)):
             spent = time.monotonic() - started
-            for pid in members(mark, self.program if self.code is None else None):
+            found = members(mark, self.program if self.code is None else None)
+            goes_first = self.code is None and spent < program_grace < grace
+            for pid in [self.program] if goes_first else found:
                 late = spent >= (program_grace if pid == self.program else grace)
                 if late or pid not in asked:
                     asked.add(pid)
