@@ -1,6 +1,7 @@
 """Torn, huge and foreign records never hide the good ones."""
 
 import functools
+import io
 import json
 import tracemalloc
 
@@ -23,9 +24,7 @@ def recorded(version):
 
 def parse(cli, data):
     damage = Damage()
-    pieces = data.split(b"\n")
-    given = [piece + b"\n" for piece in pieces[:-1]] + [piece for piece in pieces[-1:] if piece]
-    return list(format_of(cli).parse(given, Header(), damage)), damage
+    return list(format_of(cli).parse(files._batches(io.BytesIO(data)), Header(), damage)), damage
 
 
 def said(events):
@@ -147,8 +146,7 @@ def test_a_line_that_is_finished_during_a_read_is_not_taken_for_two(session):
     data, whole = session.path.read_bytes(), session.read().events
     cut = data.index(whole[-1].record) + 20
     session.path.write_bytes(data[:cut])
-    damage = Damage()
-    reading = files.lines_of([files.Segment(session.path)], damage)
+    reading = files.lines_of([files.Segment(session.path)])
     assert next(line for line in reading if not line.endswith(b"\n")) == data[cut - 20 : cut]
     with session.path.open("ab") as log:
         log.write(data[cut:])

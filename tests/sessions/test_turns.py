@@ -11,7 +11,7 @@ from clivet_runtime.sessions.store import format_of
 def read(cli, *records):
     damage = Damage()
     lines = [json.dumps(record).encode() + b"\n" for record in records]
-    events = list(format_of(cli).parse(lines, Header(), damage))
+    events = list(format_of(cli).parse([lines], Header(), damage))
     assert damage == Damage()
     return [(event.turn, event.kind, event.status or event.text) for event in events]
 

@@ -2,18 +2,21 @@
 
 import io
 import os
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
 from clivet_runtime.sessions.events import Damage
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole, is_piece
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole, is_piece
 
 COMPRESSED = ".zst"
-_NEWLINE = ord("\n")
 _BUFFER_BYTES = 64 << 10
+_FIRST_BLOCK_BYTES = 4 << 10
+_BLOCK_BYTES = 1 << 20
+_BATCH_LINES = 128
 _SMALL_FILE_BYTES = 1 << 20
 _NEAR_END_BYTES = (32 << 10, 1 << 20)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -34,30 +37,31 @@ class Segment(NamedTuple):
         return self.path.name.removesuffix(COMPRESSED)
 
 
-def lines_of(segments: list[Segment], damage: Damage) -> Iterator[bytes]:
-    """The lines of each segment in turn. One above MAX_RECORD_BYTES comes in pieces."""
+def batches_of(segments: list[Segment], damage: Damage) -> Iterator[Batch]:
+    """The lines of each segment in turn."""
     for path, start, end in segments:
         try:
             with _open_at(path, start) as file:
-                lines = iter(partial(file.readline, MAX_RECORD_BYTES), b"")
-                for line in lines if end is None else _first_bytes(lines, end - start):
-                    yield line
-                    # Reading on could give the rest of this line as if it were another.
-                    if line[-1] != _NEWLINE and not is_piece(line) and end is None:
-                        break
+                batches = _batches(file)
+                yield from batches if end is None else _first_bytes(batches, end - start)
         except (OSError, EOFError):
             damage.missing += 1
 
 
+def lines_of(segments: list[Segment]) -> Iterator[bytes]:
+    """The lines that can be read, one at a time."""
+    return chain.from_iterable(batches_of(segments, Damage()))
+
+
 def head_of(path: Path, budget: int) -> Iterator[bytes]:
     """The lines that begin in the first `budget` bytes."""
-    return lines_of([Segment(path, 0, budget)], Damage())
+    return lines_of([Segment(path, 0, budget)])
 
 
 def length_of(path: Path) -> int:
     """The uncompressed size."""
     if path.suffix == COMPRESSED:
-        return sum(map(len, lines_of([Segment(path)], Damage())))
+        return sum(map(len, lines_of([Segment(path)])))
     return path.stat().st_size
 
 
@@ -154,13 +158,32 @@ def _stored_size(segment: Segment) -> int:
     return size if segment.end is None else min(size, segment.end)
 
 
-def _first_bytes(lines: Iterator[bytes], count: int) -> Iterator[bytes]:
+def _batches(file: BinaryIO) -> Iterator[Batch]:
+    """In turn, one line of any length and the whole lines of the block that follows it."""
+    begun, size = b"", _FIRST_BLOCK_BYTES
+    while line := begun + file.readline(MAX_RECORD_BYTES - len(begun)):
+        yield [line]
+        begun = b""
+        if line.endswith(b"\n"):
+            lines = io.BytesIO(file.read(size)).readlines()
+            if lines and not lines[-1].endswith(b"\n"):
+                begun = lines.pop()
+            for at in range(0, len(lines), _BATCH_LINES):
+                yield lines[at : at + _BATCH_LINES]
+            # Blocks start small, as a listing wants only the first few lines of each log.
+            size = min(2 * size, _BLOCK_BYTES)
+        elif not is_piece(line):
+            return  # Reading on could give the rest of this line as if it were another.
+
+
+def _first_bytes(batches: Iterator[Batch], count: int) -> Iterator[Batch]:
     while count > 0:
-        line = next(lines, None)
-        if line is None:
+        lines = next(batches, None)
+        if lines is None:
             raise EOFError
-        count -= len(line)
-        yield line
+        ends = list(accumulate(map(len, lines)))
+        yield lines[: bisect_left(ends, count) + 1]
+        count -= ends[-1]
 
 
 def _open_at(path: Path, start: int) -> BinaryIO:

@@ -7,30 +7,30 @@ from pathlib import Path
 from clivet_runtime.sessions import files
 from clivet_runtime.sessions.events import Damage
 from clivet_runtime.sessions.files import Segment
-from clivet_runtime.sessions.records import PAUSE, is_piece
+from clivet_runtime.sessions.records import PAUSE, Batch, is_piece
 
 # Finding a log costs far more than looking at its size.
 _WAITS_PER_SEARCH = 10
 
 
-def growing_lines(
+def growing_batches(
     parts: list[Segment],
     damage: Damage,
     locate: Callable[[], Path | None],
     wait: Callable[[], object],
-) -> Iterator[bytes]:
+) -> Iterator[Batch]:
     """Whole lines without end, with PAUSE on catching up. Goes after a log that moves."""
     *earlier, current = parts
-    yield from files.lines_of(earlier, damage)
+    yield from files.batches_of(earlier, damage)
     while True:
         seen = _size(current.path)
         position = current.start
-        for line in files.lines_of([current], Damage()):
-            if not (line.endswith(b"\n") or is_piece(line)):
-                break
-            position += len(line)
-            yield line
-        yield PAUSE
+        for lines in files.batches_of([current], Damage()):
+            if not (lines[-1].endswith(b"\n") or is_piece(lines[-1])):
+                break  # An unfinished line is a batch of its own.
+            position += sum(map(len, lines))
+            yield lines
+        yield [PAUSE]
         current = _await_change(current._replace(start=position), seen, locate, wait)
 
 

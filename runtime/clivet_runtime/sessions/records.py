@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -12,6 +13,11 @@ from clivet_runtime.sessions.events import Damage
 MAX_RECORD_BYTES = 64 << 20
 PAUSE = b""
 """Given in place of a line when the reader has caught up with the writer."""
+Batch = list[bytes]
+"""Lines that are decoded together, which is quicker than one by one.
+
+A line above MAX_RECORD_BYTES comes in pieces of that size, and each piece is a batch.
+"""
 
 _MAX_SEAMS_TRIED = 8
 _MAX_UNKNOWN_TYPES = 50
@@ -36,26 +42,34 @@ class Codec(Generic[Record]):
         self._bare = bare
         self._pause = record()
 
-    def records(self, lines: Iterable[bytes], damage: Damage) -> Iterator[tuple[bytes, Record]]:
-        """Each line with its record, which is blank for PAUSE and at the end.
+    def records(self, batches: Iterable[Batch], damage: Damage) -> Iterator[tuple[bytes, Record]]:
+        """Each line with its record, which is blank for PAUSE and at the end."""
+        return chain.from_iterable(self._decode_batches(iter(batches), damage))
 
-        A line above MAX_RECORD_BYTES must arrive in pieces of that size.
-        """
-        decode = self._decode
-        lines = iter(lines)
+    def _decode_batches(
+        self, batches: Iterator[Batch], damage: Damage
+    ) -> Iterator[Iterable[tuple[bytes, Record]]]:
+        for lines in batches:
+            try:
+                yield zip(lines, list(map(self._decode, lines)), strict=True)
+            except UNREADABLE:
+                if is_piece(lines[0]):
+                    damage.oversized += 1
+                    last_piece = next((rest[0] for rest in batches if not is_piece(rest[0])), b"")
+                    yield self._split(b"\0" + last_piece)[1]
+                else:
+                    yield self._decode_singly(lines, damage)
+        yield [(PAUSE, self._pause)]
+
+    def _decode_singly(self, lines: Batch, damage: Damage) -> Iterator[tuple[bytes, Record]]:
         for line in lines:
             try:
-                yield line, decode(line)
+                yield line, self._decode(line)
             except UNREADABLE:
                 if line == PAUSE:
                     yield line, self._pause
-                elif is_piece(line):
-                    damage.oversized += 1
-                    last_piece = next((piece for piece in lines if not is_piece(piece)), b"")
-                    yield from self._split(b"\0" + last_piece)[1]
                 elif line.strip():
                     yield from self._rescue(line, damage)
-        yield PAUSE, self._pause
 
     def _rescue(self, line: bytes, damage: Damage) -> list[tuple[bytes, Record]]:
         if mended := self._mend(line):

@@ -13,8 +13,8 @@ from typing import Any
 from clivet_runtime.sessions import files
 from clivet_runtime.sessions.events import KINDS, Damage, Event, Header, Kind, LogError
 from clivet_runtime.sessions.files import Segment
-from clivet_runtime.sessions.follow import growing_lines
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
+from clivet_runtime.sessions.follow import growing_batches
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole
 from clivet_runtime.sessions.store import format_of, store_of
 
 DEFAULT_EVENTS = 20
@@ -70,7 +70,7 @@ class Session:
         """Every event so far, one at a time. Header and damage go into `summary`."""
         summary = summary or Transcript()
         summary.header = store_of(self.cli).header(self.path)
-        return self._parse(files.lines_of(self._segments(), summary.damage), summary)
+        return self._parse(files.batches_of(self._segments(), summary.damage), summary)
 
     def tail(
         self,
@@ -117,17 +117,17 @@ class Session:
         summary.header, summary.truncated = start.header, start.truncated
         skip = 0
         if window is not None:
-            backlog = self._parse(files.lines_of(parts, start.damage), start)
+            backlog = self._parse(files.batches_of(parts, start.damage), start)
             skip = max(0, sum(event.kind in kinds for event in backlog) - limit)
         locate = partial(store_of(self.cli).locate, self.home, self.id)
-        events = self._parse(growing_lines(parts, summary.damage, locate, wait), summary)
+        events = self._parse(growing_batches(parts, summary.damage, locate, wait), summary)
         return islice((event for event in events if event.kind in kinds), skip, None)
 
     def head(self) -> Transcript:
         """The header as the log's start gives it, and the first event, usually the first prompt."""
         transcript = Transcript(header=store_of(self.cli).header(self.path))
         lines = files.head_of(self._segments()[0].path, _HEAD_BYTES)
-        if first := next(self._parse(lines, transcript), None):
+        if first := next(self._parse(([line] for line in lines), transcript), None):
             transcript.events.append(first)
         return transcript
 
@@ -135,7 +135,7 @@ class Session:
         """Like `head`, but with the latest model, if the log names one near its end."""
         transcript, latest = self.head(), Transcript()
         for line in files.last_lines_with(self.path, format_of(self.cli).MODEL_MARK):
-            deque(self._parse([line], latest), 0)
+            deque(self._parse([[line]], latest), 0)
             if latest.header.model:
                 transcript.header.model = latest.header.model
                 break
@@ -144,7 +144,7 @@ class Session:
     def records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Every readable record in full, bookkeeping included, with a name for its type."""
         type_of = format_of(self.cli).type_of
-        for line in files.lines_of(self._segments(), Damage()):
+        for line in files.lines_of(self._segments()):
             if isinstance(record := decode_whole(line), dict):
                 yield type_of(record), record
 
@@ -179,7 +179,7 @@ class Session:
             ):
                 parts = [segment._replace(start=int(offset)), *segments[index + 1 :]]
                 summary = self._summary(parts, segments)
-                return self._parse(files.lines_of(parts, summary.damage), summary)
+                return self._parse(files.batches_of(parts, summary.damage), summary)
         raise LogError(f"the log of {self.cli} session {self.id} was rewritten")
 
     def has_turn_since(self, mark: str) -> bool:
@@ -202,7 +202,7 @@ class Session:
         while True:
             parts, cut = files.window_of(segments, budget)
             transcript = self._summary(parts, segments)
-            events = self._parse(files.lines_of(parts, transcript.damage), transcript)
+            events = self._parse(files.batches_of(parts, transcript.damage), transcript)
             transcript.events += deque((e for e in events if e.kind in kinds), limit)
             if len(transcript.events) >= limit or cut < window // 2 or budget > MAX_RECORD_BYTES:
                 return transcript, parts
@@ -214,5 +214,5 @@ class Session:
             return Transcript(header=store_of(self.cli).header(self.path))
         return Transcript(header=self.head().header, truncated=True)
 
-    def _parse(self, lines: Iterable[bytes], summary: Transcript) -> Iterator[Event]:
-        return format_of(self.cli).parse(lines, summary.header, summary.damage)
+    def _parse(self, batches: Iterable[Batch], summary: Transcript) -> Iterator[Event]:
+        return format_of(self.cli).parse(batches, summary.header, summary.damage)

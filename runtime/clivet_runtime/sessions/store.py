@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, cast
 from clivet_runtime.agents import part
 from clivet_runtime.sessions.events import Damage, Event, Header
 from clivet_runtime.sessions.files import Segment
+from clivet_runtime.sessions.records import Batch
 
 Entry = tuple[float, str, str]
 """Time of last change, session id and log path, which is empty if only an index knows the session.
@@ -74,8 +75,8 @@ class Format(Protocol):
     MODEL_MARK: bytes
     """Is in every line that names the model in use."""
 
-    def parse(self, lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
-        """The events in `lines`. Fills in `header` and `damage` on the way.
+    def parse(self, batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[Event]:
+        """The events in `batches`. Fills in `header` and `damage` on the way.
 
         The lines may begin anywhere in a log, if `header` already holds what its start says.
         """

@@ -9,9 +9,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from clivet_runtime.sessions.events import Damage, Event, Header, Kind, Status
+from clivet_runtime.sessions.events import Damage, Event, Header, Status
 from clivet_runtime.sessions.records import (
     PAUSE,
+    Batch,
     Codec,
     count_unknown,
     describe_call,
@@ -50,6 +51,8 @@ _BOOKKEEPING = frozenset(
         "worktree-state",
     ]
 )
+_OPENER = b'{"parentUuid":'
+_MESSAGES = frozenset(["user", "assistant"])
 _FINAL_STOP_REASONS = ("end_turn", "stop_sequence", "refusal")
 _INTERRUPT = "[Request interrupted by user"
 _LOCAL_COMMAND = ("<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>")
@@ -112,45 +115,96 @@ def _bare(record: dict[str, Any]) -> _Record | None:
     return _Record(field_path(record, "type"))
 
 
-_CODEC = Codec(_Record, b'{"parentUuid":', _bare)
+_CODEC = Codec(_Record, _OPENER, _bare)
 
 
-def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
-    turns = _Turns(header)
+def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[Event]:
+    """Also works out where turns begin and end, which the log does not say.
+
+    It is one loop, as a call for each record would slow a full read by a tenth.
+    """
+    turn, in_turn = 0, False
+    last_reply = None
+    tools: dict[str | None, str | None] = {}
+    # Held back, as each block of the final reply has a record of its own with the stop reason,
+    # and a Stop hook may still make the turn go on.
+    ending: Event | None = None
     # Compaction can append earlier records again. Hashes take a third of the memory of ids.
     seen: set[int] = set()
-    # Where the log's start is not read, such records show by being older than the first one.
-    earliest = None if header.version else ""
-    for line, record in _CODEC.records(lines, damage):
-        kind = record.type
-        if kind in _BOOKKEEPING:
+    records = _CODEC.records(batches, damage)
+    for line, record in _without_unread_repeats(records) if header.version else records:
+        name = record.type
+        if name in _BOOKKEEPING:
             continue
-        if kind == "assistant":
-            read = turns.reply
-        elif kind == "user":
-            read = turns.input
-        elif kind == "attachment":
-            if record.attachment is None or record.attachment.type != "queued_command":
+        steer = None
+        if name == "attachment":
+            steer = record.attachment
+            if steer is None or steer.type != "queued_command":
                 continue
-            read = turns.steer
-        else:
+        elif name not in _MESSAGES:
             if line == PAUSE or record.subtype == "turn_duration":
-                yield from turns.flush()
-            elif kind == "api-request-route":
+                if ending:
+                    yield ending
+                    in_turn, ending = False, None
+            elif name == "api-request-route":
                 header.provider = record.provider
-            elif kind != "system":
-                count_unknown(damage, kind)
-            continue
-        if earliest is None:
-            earliest = record.timestamp
-        elif record.timestamp and record.timestamp < earliest:
+            elif name != "system":
+                count_unknown(damage, name)
             continue
         if record.uuid:
             if (key := hash(record.uuid)) in seen:
                 continue
             seen.add(key)
         header.directory, header.version = record.cwd, record.version
-        yield from read(line, record)
+        message, time = record.message, record.timestamp
+        content = steer.prompt if steer else message.content
+        blocks = [_Block("text", content)] if isinstance(content, str) else content
+        if steer:
+            turn, in_turn = turn or 1, True
+            woken = steer.commandMode == "task-notification" or _is_wake_up(steer.origin)
+            for text in _sent_texts(blocks):
+                yield Event("notice" if woken else "user", text, turn, time, line)
+        elif name == "assistant" and not record.isApiErrorMessage:
+            if message.model == "<synthetic>":
+                continue
+            if not in_turn and (message.id is None or message.id != last_reply):
+                turn, in_turn = turn + 1, True
+            last_reply, effort, ending = message.id, record.effort, None
+            model = header.model = record.requestedModel or message.model
+            for block in blocks:
+                if block.type == "tool_use":
+                    tool = tools[block.id] = block.name
+                    text = describe_call(block.input, "command" if tool == "Bash" else None)
+                    yield Event("tool_call", text, turn, time, line, model, effort, tool, block.id)
+                elif block.text:
+                    yield Event("assistant", block.text, turn, time, line, model, effort)
+            if in_turn and not tools and message.stop_reason in _FINAL_STOP_REASONS:
+                ending = Event("turn_end", "", turn, time, line, model, effort, status="completed")
+        elif name == "user" and blocks and blocks[0].type == "tool_result":
+            if not turn:
+                turn, in_turn = 1, True
+            for block in blocks:
+                if block.type == "tool_result":
+                    call, output, model = block.tool_use_id, block.content, header.model
+                    text = output if isinstance(output, str) else _joined_parts(output)
+                    tool = tools.pop(call, None)
+                    how = _failure(record) if block.is_error else "completed"
+                    yield Event("tool_result", text, turn, time, line, model, None, tool, call, how)
+        elif name == "user" and (record.isCompactSummary or (record.isMeta and not record.origin)):
+            continue
+        # Only what was sent has a source or a mode, so it cannot pass for the CLI's own record.
+        elif name == "user" and (record.promptSource or record.permissionMode or _is_plain(blocks)):
+            if ending:
+                yield ending
+            turn, in_turn, ending = turn + 1, True, None
+            tools.clear()
+            woken = _is_wake_up(record.origin)
+            for text in _sent_texts(blocks):
+                yield Event("notice" if woken else "user", text, turn, time, line)
+        elif (in_turn or not turn) and (early := _early_end(record, blocks)):
+            turn, in_turn, ending = turn or 1, False, None
+            how, text = early
+            yield Event("turn_end", text, turn, time, line, header.model, status=how)
 
 
 def type_of(record: dict[str, Any]) -> str:
@@ -158,131 +212,53 @@ def type_of(record: dict[str, Any]) -> str:
     return "/".join(filter(None, [field_path(record, *keys) for keys in names]))
 
 
-class _Turns:
-    """Works out where turns begin and end, which the log does not say."""
+def _without_unread_repeats(
+    records: Iterator[tuple[bytes, _Record]],
+) -> Iterator[tuple[bytes, _Record]]:
+    """Where the log's start is not read, a repeat of it shows by being older than the first record.
 
-    def __init__(self, header: Header) -> None:
-        self.header = header
-        self.number = 0
-        self.open = False
-        self.tools: dict[str | None, str | None] = {}
-        self.last_reply: str | None = None
-        # Held back, as each block of the final reply has a record of its own with the stop reason,
-        # and a Stop hook may still make the turn go on.
-        self.ending: Event | None = None
+    A message that waited is older too, but it follows on from the record before it.
+    """
+    earliest = previous = ""
+    for line, record in records:
+        if record.uuid and record.timestamp:
+            earliest = earliest or record.timestamp
+            older = record.timestamp < earliest
+            if older and not line.startswith(f'"{previous}"'.encode(), len(_OPENER)):
+                continue
+            previous = record.uuid
+        yield line, record
 
-    def flush(self) -> list[Event]:
-        ending, self.ending = self.ending, None
-        if ending is None:
-            return []
-        self.open = False
-        return [ending]
 
-    def reply(self, line: bytes, record: _Record) -> list[Event]:
-        message, time = record.message, record.timestamp
-        if record.isApiErrorMessage:
-            return self._end(line, record, "failed", _text(message.content))
-        if message.model == "<synthetic>":
-            return []
-        if not self.open and (message.id is None or message.id != self.last_reply):
-            self.number += 1
-            self.open = True
-        self.last_reply = message.id
-        turn, effort = self.number, record.effort
-        model = self.header.model = record.requestedModel or message.model
-        events = []
-        for block in _blocks(message.content):
-            if block.type == "tool_use":
-                tool = self.tools[block.id] = block.name
-                text = describe_call(block.input, "command" if tool == "Bash" else None)
-                events.append(
-                    Event("tool_call", text, turn, time, line, model, effort, tool, block.id)
-                )
-            elif block.text:
-                events.append(Event("assistant", block.text, turn, time, line, model, effort))
-        self.ending = None
-        if self.open and message.stop_reason in _FINAL_STOP_REASONS and not self.tools:
-            self.ending = Event("turn_end", "", turn, time, line, model, effort, status="completed")
-        return events
-
-    def input(self, line: bytes, record: _Record) -> list[Event]:
-        blocks = _blocks(record.message.content)
-        if blocks and blocks[0].type == "tool_result":
-            return self._results(line, record, blocks)
-        if record.isCompactSummary or (record.isMeta and record.origin is None):
-            return []
-        text = blocks[0].text if blocks else ""
-        # Only what was sent carries these, so a prompt cannot pass for the CLI's own record.
-        if not (record.promptSource or record.permissionMode):
-            if text.startswith(_INTERRUPT):
-                return self._end(line, record, "aborted", "")
-            if text.startswith(_LOCAL_COMMAND):
-                return []
-        events = self.flush()
-        self.number += 1
-        self.open = True
-        self.tools.clear()
-        woken = _is_wake_up(record.origin)
-        return events + self._sent("notice" if woken else "user", line, record, blocks)
-
-    def steer(self, line: bytes, record: _Record) -> list[Event]:
-        assert record.attachment
-        queued = record.attachment
-        woken = _is_wake_up(queued.origin) or queued.commandMode == "task-notification"
-        self.number = self.number or 1
-        self.open = True
-        return self._sent("notice" if woken else "user", line, record, _blocks(queued.prompt))
-
-    def _sent(self, kind: Kind, line: bytes, record: _Record, blocks: list[_Block]) -> list[Event]:
-        """Messages that waited together share a record, with a block each."""
-        texts = [block.text for block in blocks if block.type == "text"]
-        if len(texts) != 1:
-            texts = [text for text in texts if not text.startswith(_ADDED_CONTEXT)] or [""]
-        return [Event(kind, text, self.number, record.timestamp, line) for text in texts]
-
-    def _results(self, line: bytes, record: _Record, blocks: list[_Block]) -> list[Event]:
-        if not self.number:
-            self.number, self.open = 1, True
-        failure: Status = "aborted" if record.toolCallEnded == "stopped_during_run" else "failed"
-        return [
-            Event(
-                "tool_result",
-                _result_text(block.content),
-                self.number,
-                record.timestamp,
-                line,
-                self.header.model,
-                None,
-                self.tools.pop(block.tool_use_id, None),
-                block.tool_use_id,
-                failure if block.is_error else "completed",
-            )
-            for block in blocks
-            if block.type == "tool_result"
-        ]
-
-    def _end(self, line: bytes, record: _Record, status: Status, text: str) -> list[Event]:
-        if self.number and not self.open:
-            return []
-        self.number = self.number or 1
-        self.open, self.ending = False, None
-        time, model = record.timestamp, self.header.model
-        return [Event("turn_end", text, self.number, time, line, model, status=status)]
+def _is_plain(blocks: list[_Block]) -> bool:
+    return not (blocks and blocks[0].text.startswith((_INTERRUPT, *_LOCAL_COMMAND)))
 
 
 def _is_wake_up(origin: _Origin | None) -> bool:
     return origin is not None and origin.kind not in ("human", "coordinator", "peer")
 
 
-def _blocks(content: str | list[_Block]) -> list[_Block]:
-    return [_Block("text", content)] if isinstance(content, str) else content
+def _sent_texts(blocks: list[_Block]) -> list[str]:
+    """Messages that waited together share a record, with a block each."""
+    if len(blocks) == 1 and blocks[0].type == "text":
+        return [blocks[0].text]
+    texts = [block.text for block in blocks if block.type == "text"]
+    if len(texts) != 1:
+        texts = [text for text in texts if not text.startswith(_ADDED_CONTEXT)] or [""]
+    return texts
 
 
-def _text(content: str | list[_Block]) -> str:
-    return "\n".join(block.text for block in _blocks(content))
+def _early_end(record: _Record, blocks: list[_Block]) -> tuple[Status, str] | None:
+    """How the turn ended and with what error, if this record of the CLI's own cuts it short."""
+    if record.type == "assistant":
+        return "failed", "\n".join(block.text for block in blocks)
+    return ("aborted", "") if blocks[0].text.startswith(_INTERRUPT) else None
 
 
-def _result_text(content: Any) -> str:
-    if isinstance(content, list):
-        return "\n".join(filter(None, [field_path(part, "text") for part in content]))
-    return content if isinstance(content, str) else ""
+def _failure(result: _Record) -> Status:
+    return "aborted" if result.toolCallEnded == "stopped_during_run" else "failed"
+
+
+def _joined_parts(content: Any) -> str:
+    parts = content if isinstance(content, list) else []
+    return "\n".join(filter(None, [field_path(part, "text") for part in parts]))

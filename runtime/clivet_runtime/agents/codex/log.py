@@ -13,6 +13,7 @@ from msgspec import Struct
 from clivet_runtime.sessions.events import Damage, Event, Header, Kind, Status
 from clivet_runtime.sessions.records import (
     PAUSE,
+    Batch,
     Codec,
     as_text,
     count_unknown,
@@ -50,8 +51,8 @@ _BOOKKEEPING = frozenset(
         "world_state",
     ]
 )
-_CALLS = ("function_call", "custom_tool_call", "tool_search_call", "web_search_call")
-_OUTPUTS = ("function_call_output", "custom_tool_call_output", "tool_search_output")
+_CALLS = frozenset(["function_call", "custom_tool_call", "tool_search_call", "web_search_call"])
+_OUTPUTS = frozenset(["function_call_output", "custom_tool_call_output", "tool_search_output"])
 _READ = (
     *(*_CALLS, *_OUTPUTS, "session_meta", "turn_context", "task_started", "task_complete"),
     *("turn_aborted", "UserMessage", "AgentMessage", "user_message", "agent_message", "message"),
@@ -111,8 +112,8 @@ class _Payload(Struct, gc=False, frozen=True):
 
 
 class _Record(Struct, gc=False):
-    type: str = ""
     timestamp: str | None = None
+    type: str = ""
     payload: _Payload = _Payload()
 
 
@@ -120,20 +121,20 @@ def _bare(record: dict[str, Any]) -> _Record | None:
     *_, name = type_of(record).split("/")
     if name in _READ:
         return None
-    return _Record(field_path(record, "payload", "type") or field_path(record, "type"))
+    return _Record(type=field_path(record, "payload", "type") or field_path(record, "type"))
 
 
 _CODEC = Codec(_Record, b'{"timestamp":', _bare)
 
 
-def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
+def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[Event]:
     turn = 0
     # A turn is counted at its first event, since a compaction also starts and completes one.
     started, compacted, inherited = False, False, False
     model = effort = None
     tools: dict[str | None, str] = {}
     outcomes: dict[str | None, Status] = {}
-    for line, record in _CODEC.records(lines, damage):
+    for line, record in _CODEC.records(batches, damage):
         payload = record.payload
         name = payload.type or record.type
         if name in _BOOKKEEPING:
@@ -181,7 +182,7 @@ def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Ev
             if started and compacted:
                 started = False
                 continue
-            kind, text = "turn_end", field_path(payload.error, "message")
+            kind, text = "turn_end", field_path(payload.error, "message") if payload.error else ""
             # Versions that give no start time give no error either, only the lack of an answer.
             unanswered = payload.started_at is None and payload.last_agent_message is None
             status = "failed" if payload.error or unanswered else "completed"
@@ -230,17 +231,20 @@ def _fill(header: Header, meta: _Payload) -> None:
 
 def _predates_fork(start: _Payload, header: Header) -> bool:
     """Copied turns get new timestamps but keep their ids, and version 7 UUIDs sort by time."""
+    if not header.forked_from:
+        return False
     turn_id, thread_id = start.turn_id or "", header.id or ""
     by_time = turn_id[14:15] == thread_id[14:15] == "7"
-    return bool(header.forked_from) and by_time and turn_id[:13] < thread_id[:13]
+    return by_time and turn_id[:13] < thread_id[:13]
 
 
 def _text(content: str | list[_Part | str] | None, separator: str = "\n") -> str:
     if not isinstance(content, list):
         return content or ""
-    return separator.join(
-        [p if isinstance(p, str) else p.text or p.encrypted_content or "" for p in content]
-    )
+    texts = []
+    for part in content:
+        texts.append(part if isinstance(part, str) else part.text or part.encrypted_content or "")
+    return separator.join(texts)
 
 
 def _tool_name(call: _Payload) -> str:

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from clivet_runtime.sessions.events import Damage, Event, Header, Kind, Status
 from clivet_runtime.sessions.records import (
     PAUSE,
+    Batch,
     Codec,
     count_unknown,
     decode_whole,
@@ -110,14 +111,14 @@ def _bare(record: dict[str, Any]) -> _Record | None:
 _CODEC = Codec(_Record, b'{"timestamp":', _bare)
 
 
-def parse(lines: Iterable[bytes], header: Header, damage: Damage) -> Iterator[Event]:
+def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[Event]:
     turn, in_turn, in_command = 0, False, False
     model = prompt = stream = None
     tools: dict[str | None, str | None] = {}
     # One reply may come in several chunks, so it is held until something else follows.
     reply: Event | None = None
     chunks: list[str] = []
-    for line, record in _CODEC.records(lines, damage):
+    for line, record in _CODEC.records(batches, damage):
         update, meta = record.params.update, record.params.meta
         name, content = update.sessionUpdate, update.content
         if name in _BOOKKEEPING or (name == "tool_call_update" and update.status is None):
