@@ -38,6 +38,20 @@ def test_the_list_names_what_a_session_is(user, each_cli):
     assert user("list", "--json", session.children()[0].id).objects[0]["markers"] == ["sub-agent"]
 
 
+@pytest.mark.parametrize(
+    ("ending", "name"),
+    [
+        (b'{"type":"custom-title","customTitle":"Later"}', "Later"),
+        (b'torn{"type":"custom-title","customTitle":"Later"}\r\n', "Later"),
+        (b'{"type":"custom-title","customTitle":"Lat', "Earlier"),
+    ],
+)
+def test_claudes_name_is_the_last_whole_one(user, ending, name):
+    log = story(user.homes["claude"]).path.with_stem("renamed")
+    log.write_bytes(b'{"type":"custom-title","customTitle":"Earlier"}\n' + ending)
+    assert user("list", "--json", "renamed").objects[0]["name"] == name
+
+
 @pytest.mark.covers("a2-filter")
 def test_search_matches_part_of_a_name_or_id_in_any_case(user):
     stories = {story(home).id for home in user.homes.values()}
@@ -77,9 +91,11 @@ def test_a_session_is_found_by_id_prefix_name_or_path(user, each_cli, tmp_path):
     expected = user("read", session.id, "--json")
     assert expected.objects[-1]["kind"] == "turn_end"
     renamed = shutil.copy(session.path, tmp_path / "kept.jsonl")
+    (tmp_path / "projects/app").mkdir(parents=True)
+    assert user("read", shutil.copy(session.path, tmp_path / "projects/app"), "--json") == expected
     for text in (session.id[:30].upper(), NAME, f"@{NAME.lower()}", session.path, renamed):
         assert user("read", text, "--json", "--cli", each_cli) == expected
-    assert user("read", f"{each_cli}:{NAME}", "--json") == expected
+    assert user("read", f"{each_cli.title()}:{NAME}", "--json") == expected
 
 
 @pytest.mark.covers("a3-resolve")

@@ -84,6 +84,23 @@ def test_a_field_of_any_other_type_never_raises(place, data):
     assert len([event.as_dict() for event in events]) > 30
 
 
+@pytest.mark.parametrize("block", [1, 700, 5000])
+def test_where_blocks_and_batches_end_changes_nothing(session, monkeypatch, block):
+    log = lines(session)
+    log[len(log) // 2] = log[len(log) // 2][:30]
+    session.path.write_bytes(b"".join(log)[:-5])
+    expected = session.read()
+    for name, value in ("_FIRST_BLOCK_BYTES", block), ("_BLOCK_BYTES", block), ("_BATCH_LINES", 2):
+        monkeypatch.setattr(files, name, value)
+    assert session.read() == expected
+    assert expected.damage == Damage(undecodable=1, unfinished=1)
+
+
+def test_a_bad_byte_deep_in_a_grok_result_is_counted():
+    update = b'{"sessionUpdate":"tool_call_update","status":"completed","rawOutput":{"a":"\xff"}}'
+    assert parse("grok", b'{"params":{"update":%s}}\n' % update) == ([], Damage(undecodable=1))
+
+
 def replace(session, old, new):
     session.path.write_bytes(session.path.read_bytes().replace(old, new))
 

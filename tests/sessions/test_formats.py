@@ -1,6 +1,7 @@
 """One contract for every reader, on logs that real versions wrote."""
 
 import json
+from itertools import accumulate
 
 import pytest
 import zstandard
@@ -164,6 +165,20 @@ def test_a_lost_segment_is_damage(codex, fault):
     assert transcript.damage.missing == 1
 
 
+@pytest.mark.parametrize("fault", [None, "cut", "corrupt"])
+def test_a_compressed_log_keeps_what_is_before_a_fault_and_counts_it(codex, fault):
+    session = story(codex)
+    whole, log = session.read().events, lines(session)
+    at = log.index(whole[-1].record)
+    packed = [zstandard.compress(line) for line in log]
+    if fault:
+        packed[at:] = [packed[at][:-9] if fault == "cut" else b"not a frame"]
+    compress(session.path).write_bytes(b"".join(packed))
+    transcript = codex.find(session.id).read()
+    assert transcript.events == (whole[:-1] if fault else whole)
+    assert transcript.damage == sessions.Damage(missing=int(bool(fault)))
+
+
 def test_a_mark_survives_compression_but_not_a_revert(codex):
     session = story(codex)
     mark = session.mark()
@@ -194,3 +209,32 @@ def test_records_that_a_second_compaction_repeats_count_once_in_a_tail_too():
     assert len(set(ids)) < len(ids)
     window = len(data) - data.index(of_kind(session, "user")[-1].record)
     assert prompts(session.tail(window=window).events) == ["Last"]
+
+
+def windows(session):
+    """From the start of each line but the first: its offset, and the events read from there."""
+    for start in accumulate(map(len, lines(session)[:-1])):
+        yield start, list(session.since(f"{start} {session.path.name}"))
+
+
+def test_a_read_from_any_line_loses_no_message(recorded):
+    data = recorded.path.read_bytes()
+    messages = [e for e in recorded.stream() if e.kind in ("user", "assistant", "tool_call")]
+    for start, events in windows(recorded):
+        later = {event.record for event in messages if data.index(event.record) >= start}
+        assert later <= {event.record for event in events}
+
+
+@pytest.mark.parametrize("pick", [story, fork])
+@pytest.mark.parametrize("version", [v for v in VERSIONS if v.startswith("codex")])
+def test_a_read_from_any_line_gives_no_copied_turn_and_no_end_of_a_compaction(version, pick):
+    session = pick(sessions.Home("codex", RECORDED / version))
+    whole = {event.record for event in session.stream()}
+    for _, events in windows(session):
+        assert {event.record for event in events} <= whole
+
+
+def test_a_read_that_begins_among_repeated_records_does_not_end_on_one():
+    session = story(sessions.Home("claude", RECORDED / "claude-2.1.296"))
+    last = session.read().events[-1]
+    assert all(events[-1].record == last.record for _, events in windows(session) if events)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 import time
 from contextlib import closing
@@ -158,6 +159,15 @@ def test_a_task_cannot_nudge_and_a_sub_agent_is_not_nudged(user, stalled, calls,
 
 
 @posix
+def test_no_cli_is_started_on_the_folder_of_a_copied_log(user, stalled, calls, tmp_path):
+    user.configure("[sessions]\nallow_nudge = true")
+    copy = shutil.copy2(stalled.path, tmp_path)
+    assert "outside the home" in user("liveness", copy, "--nudge").out
+    assert calls() == []
+    assert user("liveness", stalled.path, "--nudge").out.endswith(": nudged\n")
+
+
+@posix
 @pytest.mark.covers("a1-missing")
 def test_a_missing_executable_affects_only_nudging(user, stalled):
     user.configure("[sessions]\nallow_nudge = true")
@@ -176,7 +186,8 @@ def test_an_open_session_is_nudged_only_where_the_cli_has_a_queue(make_lab, each
         cli.hold()
         session = logged_call(cli)
         verdict = Verdict("", "stalled", "", session, Signs(True, 600, session.holders()))
-        outcome = nudge(verdict, 600, config.load(default_home(lab.env)), lab.env)
+        homes = [sessions.home(each_cli, lab.env)]
+        outcome = nudge(verdict, 600, homes, config.load(default_home(lab.env)), lab.env)
         if each_cli == "codex":
             assert outcome == "nudged"
             assert TEXT in str(cli.call("thread/queue/list", threadId=cli.session))

@@ -141,7 +141,8 @@ def _liveness(args: argparse.Namespace, settings: config.Config) -> int:
         path = Path(default_home(os.environ), "config.toml")
         raise DispatchError(f"nudging is off; set allow_nudge = true under [sessions] in {path}")
     named = args.words or settings.sessions.watch
-    verdicts = liveness.survey(_catalogue(args, settings), named, args.idle, not args.words)
+    catalogue = _catalogue(args, settings)
+    verdicts = liveness.survey(catalogue, named, args.idle, not args.words)
     empty = "Nothing is watched. Name a session, or set `watch` under [sessions] in config.toml."
     text = display.verdicts(verdicts) if verdicts else empty
     show_each(args, (verdict.as_dict() for verdict in verdicts), text)
@@ -151,7 +152,7 @@ def _liveness(args: argparse.Namespace, settings: config.Config) -> int:
 
         for verdict in verdicts:
             try:
-                outcome = nudge(verdict, args.idle, settings, os.environ)
+                outcome = nudge(verdict, args.idle, catalogue.homes, settings, os.environ)
             except DispatchError as error:
                 outcome, failed = f"not nudged: {error}", True
             if outcome:

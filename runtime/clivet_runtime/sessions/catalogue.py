@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -60,6 +61,7 @@ class Catalogue:
         """The one session that `text` means: an id, its start, a name, `@name` or a log's path."""
         text = text.strip()
         cli, _, rest = text.partition(":")
+        cli = cli.lower()
         if cli in NAMES and rest:
             return Catalogue(home for home in self.homes if home.cli == cli).resolve(rest)
         exact = [session for home in self.homes if (session := home.find(text))]
@@ -95,13 +97,20 @@ class Catalogue:
 def open_log(path: Path) -> Session:
     """The session in a log file, also one that was copied out of its home and renamed."""
     path = path.absolute()
-    for cli in NAMES:
-        if known := store_of(cli).identify(path):
-            return Session(cli, known[1], known[0], path)
-    for cli in NAMES:
-        head = Session(cli, path.stem, path.parent, path).head()
+    # A path proves nothing: any log may have been copied to `projects/app/`, where Claude's are.
+    placed = [
+        Session(cli, known[1], known[0], path)
+        for cli in NAMES
+        if (known := store_of(cli).identify(path))
+    ]
+    for session in (*placed, *(Session(cli, path.stem, path.parent, path) for cli in NAMES)):
+        head = session.head()
         if head.events or head.header.id:
-            return Session(cli, head.header.id or path.stem, path.parent, path)
+            return (
+                session if session in placed else replace(session, id=head.header.id or path.stem)
+            )
+    if placed:
+        return placed[0]
     raise LogError(f"{path} is not a session log of {', '.join(NAMES)}")
 
 

@@ -9,6 +9,7 @@ from itertools import accumulate, chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
+from clivet_runtime.sessions.compressed import Decompressed
 from clivet_runtime.sessions.events import Damage
 from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole, is_piece
 
@@ -41,7 +42,8 @@ def batches_of(segments: list[Segment], damage: Damage) -> Iterator[Batch]:
     """The lines of each segment in turn."""
     for path, start, end in segments:
         try:
-            with _open_at(path, start) as file:
+            # Up to a given end, a fault counts only if it keeps that end from being reached.
+            with _open_at(path, start, damage if end is None else Damage()) as file:
                 batches = _batches(file)
                 yield from batches if end is None else _first_bytes(batches, end - start)
         except (OSError, EOFError):
@@ -75,7 +77,7 @@ def window_of(segments: list[Segment], budget: int) -> tuple[list[Segment], int]
         size = _stored_size(segment)
         if size > budget and segment.path.suffix != COMPRESSED:
             # From one byte earlier, so that a line which starts exactly at the edge is kept.
-            with _open_at(segment.path, size - budget - 1) as file:
+            with _open_at(segment.path, size - budget - 1, Damage()) as file:
                 cut = len(file.readline(budget + 1)) - 1
             return [segment._replace(start=size - budget + cut), *window], cut
         window.insert(0, segment)
@@ -104,12 +106,17 @@ def last_lines_with(path: Path, mark: bytes) -> Iterator[bytes]:
     """The lines near the end of a plain file that hold `mark`, latest first. Some may repeat."""
     for budget in _NEAR_END_BYTES if path.suffix != COMPRESSED else ():
         data = last_bytes(str(path), budget)
-        start = len(data)
-        while (found := data.rfind(mark, 0, start)) >= 0:
-            start = data.rfind(b"\n", 0, found) + 1
-            yield data[start : data.find(b"\n", found) + 1]
+        yield from lines_with(data, mark)
         if len(data) < budget:
             return
+
+
+def lines_with(data: bytes, mark: bytes) -> Iterator[bytes]:
+    """The lines that hold `mark`, latest first."""
+    start = len(data)
+    while (found := data.rfind(mark, 0, start)) >= 0:
+        start = data.rfind(b"\n", 0, found) + 1
+        yield data[start : data.find(b"\n", found) + 1 or None]
 
 
 def read_json(path: str | Path, kind: type[T]) -> T | None:
@@ -186,42 +193,12 @@ def _first_bytes(batches: Iterator[Batch], count: int) -> Iterator[Batch]:
         count -= ends[-1]
 
 
-def _open_at(path: Path, start: int) -> BinaryIO:
+def _open_at(path: Path, start: int, damage: Damage) -> BinaryIO:
     # Opening a named pipe would never return.
     if not path.is_file():
         raise FileNotFoundError(path)
-    if path.suffix == COMPRESSED:
-        return io.BufferedReader(_Decompressed(path, start), _BUFFER_BYTES)
     file = path.open("rb", _BUFFER_BYTES)
+    if path.suffix == COMPRESSED:
+        return io.BufferedReader(Decompressed(file, start, damage), _BUFFER_BYTES)
     file.seek(start)
     return file
-
-
-class _Decompressed(io.RawIOBase):
-    """A zstd file from a given offset, whose corruption shows as OSError like a bad disk's."""
-
-    def __init__(self, path: Path, start: int) -> None:
-        import zstandard
-
-        self._corrupt = zstandard.ZstdError
-        self._skip = start
-        self._stream = zstandard.ZstdDecompressor().stream_reader(
-            path.open("rb"), read_across_frames=True
-        )
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
-        try:
-            if self._skip:
-                self._stream.seek(self._skip)
-                self._skip = 0
-            return self._stream.readinto(buffer)
-        except self._corrupt as error:
-            raise OSError(str(error)) from error
-
-    def close(self) -> None:
-        if hasattr(self, "_stream"):
-            self._stream.close()  # type: ignore[no-untyped-call]
-        super().close()

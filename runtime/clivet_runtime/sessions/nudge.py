@@ -1,7 +1,7 @@
 """Prompting a stalled session to carry on: the one thing here that is not read-only."""
 
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import without_identity
 from clivet_runtime.paths import default_home
 from clivet_runtime.sessions.events import LogError
-from clivet_runtime.sessions.homes import home
+from clivet_runtime.sessions.homes import Home, home
 from clivet_runtime.sessions.liveness import Verdict
 from clivet_runtime.sessions.session import Session
 from clivet_runtime.sessions.store import store_of
@@ -22,7 +22,11 @@ _LOCK_SECONDS = 5
 
 
 def nudge(
-    verdict: Verdict, idle_seconds: float, config: Config, env: Mapping[str, str]
+    verdict: Verdict,
+    idle_seconds: float,
+    homes: Iterable[Home],
+    config: Config,
+    env: Mapping[str, str],
 ) -> str | None:
     """Nudge the session if it is stalled, and say what was done.
 
@@ -34,6 +38,9 @@ def nudge(
     # Its process may be out of sight, in a container, and a second writer would fork the log.
     if signs.quiet_seconds < idle_seconds:
         return "not nudged: its log changed within the idle limit"
+    # A log given by its path may be a copy, and a CLI would take the folder around it for its home.
+    if not any(own.cli == session.cli and own.path.samefile(session.home) for own in homes):
+        return f"not nudged: its log is outside the home of {session.cli}"
     if session.head().header.parent:
         return "not nudged: a sub-agent takes messages only from its parent"
     store = store_of(session.cli)

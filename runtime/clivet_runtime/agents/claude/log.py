@@ -5,6 +5,7 @@ order in which it was written, so that nothing that happened is hidden from a ch
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from clivet_runtime.sessions.records import (
     Batch,
     Codec,
     count_unknown,
+    decode_whole,
     describe_call,
     field_path,
 )
@@ -52,6 +54,7 @@ _BOOKKEEPING = frozenset(
     ]
 )
 _OPENER = b'{"parentUuid":'
+_MAX_HELD = 10_000
 _MESSAGES = frozenset(["user", "assistant"])
 _FINAL_STOP_REASONS = ("end_turn", "stop_sequence", "refusal")
 _INTERRUPT = "[Request interrupted by user"
@@ -107,6 +110,9 @@ class _Record(Struct, gc=False):
     isMeta: bool = False
     isCompactSummary: bool = False
     isApiErrorMessage: bool = False
+
+
+_Records = Iterator[tuple[bytes, _Record]]
 
 
 def _bare(record: dict[str, Any]) -> _Record | None:
@@ -212,22 +218,39 @@ def type_of(record: dict[str, Any]) -> str:
     return "/".join(filter(None, [field_path(record, *keys) for keys in names]))
 
 
-def _without_unread_repeats(
-    records: Iterator[tuple[bytes, _Record]],
-) -> Iterator[tuple[bytes, _Record]]:
-    """Where the log's start is not read, a repeat of it shows by being older than the first record.
+def _without_unread_repeats(records: _Records) -> _Records:
+    """Where the log's start is not read, its repeats show by being older than the first message.
 
     A message that waited is older too, but it follows on from the record before it.
     """
-    earliest = previous = ""
-    for line, record in records:
+    earliest, previous, past_message = "", "", False
+    for pair in chain(_opening(records), records):
+        line, record = pair
         if record.uuid and record.timestamp:
-            earliest = earliest or record.timestamp
             older = record.timestamp < earliest
             if older and not line.startswith(f'"{previous}"'.encode(), len(_OPENER)):
                 continue
             previous = record.uuid
-        yield line, record
+            if not past_message:
+                earliest, past_message = record.timestamp, record.type in _MESSAGES
+        yield pair
+
+
+def _opening(records: _Records) -> list[tuple[bytes, _Record]]:
+    """The records up to the first compaction, unless the read began among those that it repeats.
+
+    That shows by the absence of the record that the compaction follows on from.
+    """
+    held = []
+    for pair in islice(records, _MAX_HELD):
+        held.append(pair)
+        line, record = pair
+        if record.subtype == "compact_boundary":
+            parent = field_path(decode_whole(line), "logicalParentUuid")
+            return held if not parent or any(r.uuid == parent for _, r in held) else [pair]
+        if line == PAUSE:
+            break
+    return held
 
 
 def _is_plain(blocks: list[_Block]) -> bool:

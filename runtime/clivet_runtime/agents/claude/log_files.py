@@ -21,6 +21,9 @@ HOME_FOLDER = ".claude"
 _SUFFIX = ".jsonl"
 _AGENT = "agent-"
 _NEAR_BYTES = 64 << 10
+# The longer these are, the faster a search passes over a log that has neither.
+_CUSTOM_TITLE = b'{"type":"custom-title","customTitle":'
+_AI_TITLE = b'{"type":"ai-title","aiTitle":'
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(rb'"timestamp":"([^"]+)"')
 
@@ -154,16 +157,16 @@ def _started(log: Path) -> bytes:
 def _title(log: str) -> str:
     """Claude Code keeps writing the title again, so that it stays near the end."""
     data = files.last_bytes(log, _NEAR_BYTES)
-    title = _last_title(data, b'{"type":"custom-title"')
+    title = _last_title(data, _CUSTOM_TITLE)
     # Recent versions leave it out after a second compaction, but also save it apart.
     apart = f"{log.removesuffix(_SUFFIX)}{os.sep}custom-title.json"
     if not title and os.access(apart, os.F_OK):
         title = (files.read_json(apart, _Title) or _Title()).customTitle
-    return title or _last_title(data, b'{"type":"ai-title"')
+    return title or _last_title(data, _AI_TITLE)
 
 
 def _last_title(data: bytes, opener: bytes) -> str:
-    if (start := data.rfind(opener)) < 0:
-        return ""
-    title = decode_whole(data[start : data.find(b"\n", start)], _Title) or _Title()
-    return title.customTitle or title.aiTitle
+    for line in files.lines_with(data, opener):
+        if title := decode_whole(line[line.rfind(opener) :], _Title):
+            return str(title.customTitle or title.aiTitle)
+    return ""

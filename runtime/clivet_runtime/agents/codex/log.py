@@ -6,6 +6,7 @@ compaction's summary. Tool calls come from `response_item`, the only place that 
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -134,7 +135,10 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
     model = effort = None
     tools: dict[str | None, str] = {}
     outcomes: dict[str | None, Status] = {}
-    for line, record in _CODEC.records(batches, damage):
+    records = _CODEC.records(batches, damage)
+    if header.forked_from:
+        inherited, records = _begins_inherited(records, header)
+    for line, record in records:
         payload = record.payload
         name = payload.type or record.type
         if name in _BOOKKEEPING:
@@ -179,7 +183,9 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
             effort, header.directory = payload.effort, payload.cwd or header.directory
             continue
         elif name == "task_complete":
-            if started and compacted:
+            silent = not payload.error and payload.last_agent_message is None
+            # A read from mid-log may have missed the record that marks a compaction.
+            if (started and compacted) or (silent and not started and not turn):
                 started = False
                 continue
             kind, text = "turn_end", field_path(payload.error, "message") if payload.error else ""
@@ -227,6 +233,18 @@ def _fill(header: Header, meta: _Payload) -> None:
         header.version, header.provider = meta.cli_version, meta.model_provider
         spawner = field_path(meta.source, "subagent", "thread_spawn", "parent_thread_id")
         header.parent = meta.parent_thread_id or spawner or None
+
+
+def _begins_inherited(
+    records: Iterator[tuple[bytes, _Record]], header: Header
+) -> tuple[bool, Iterator[tuple[bytes, _Record]]]:
+    """Whether a read from mid-log begins inside a copied turn. Also gives the records back."""
+    ahead = []
+    for line, record in records:
+        ahead.append((line, record))
+        if record.payload.turn_id or line == PAUSE:
+            break
+    return _predates_fork(ahead[-1][1].payload, header), chain(ahead, records)
 
 
 def _predates_fork(start: _Payload, header: Header) -> bool:

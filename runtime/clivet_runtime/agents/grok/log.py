@@ -160,7 +160,10 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
             if update.status not in ("completed", "failed"):
                 continue
             kind, tool = "tool_result", tools.pop(call, None)
-            text, status = _result(update, line)
+            if (result := _result(update, line)) is None:
+                damage.undecodable += 1
+                continue
+            text, status = result
         elif name == "turn_completed":
             kind, text = "turn_end", update.agent_result or ""
             status = _ENDINGS.get(update.stop_reason, "failed")
@@ -205,15 +208,19 @@ def _call(update: _Update) -> tuple[str | None, str]:
     return tool, describe_call(arguments, "command" if tool == "run_terminal_command" else None)
 
 
-def _result(update: _Update, line: bytes) -> tuple[str, Status]:
+def _result(update: _Update, line: bytes) -> tuple[str, Status] | None:
     output = update.rawOutput if isinstance(update.rawOutput, _RawOutput) else _RawOutput()
     text = output.output_for_prompt or _text(update.content) or _nested_output(line)
+    if text is None:
+        return None
     return text, "failed" if update.status == "failed" or output.exit_code else "completed"
 
 
-def _nested_output(line: bytes) -> str:
+def _nested_output(line: bytes) -> str | None:
     """Tools that show no text each have their own form of result, with the text deep inside."""
-    value = decode_whole(line)["params"]["update"].get("rawOutput")
+    if (record := decode_whole(line)) is None:
+        return None  # The fault is in a part that the first decoding passed over.
+    value = record["params"]["update"].get("rawOutput")
     while isinstance(value, dict):
         for key in ("tool_output_for_prompt", "output", "content"):
             if key in value:
