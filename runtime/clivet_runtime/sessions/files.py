@@ -188,9 +188,11 @@ def _first_bytes(batches: Iterator[Batch], count: int) -> Iterator[Batch]:
         lines = next(batches, None)
         if lines is None:
             raise EOFError
-        ends = list(accumulate(map(len, lines)))
-        yield lines[: bisect_left(ends, count) + 1]
-        count -= ends[-1]
+        size = sum(map(len, lines))
+        if size > count:
+            lines = lines[: bisect_left(list(accumulate(map(len, lines))), count) + 1]
+        yield lines
+        count -= size
 
 
 def _open_at(path: Path, start: int, damage: Damage) -> BinaryIO:

@@ -126,8 +126,8 @@ class Session:
     def head(self) -> Transcript:
         """The header as the log's start gives it, and the first event, usually the first prompt."""
         transcript = Transcript(header=store_of(self.cli).header(self.path))
-        lines = files.head_of(self._segments()[0].path, _HEAD_BYTES)
-        if first := next(self._parse(([line] for line in lines), transcript), None):
+        start = Segment(self._segments()[0].path, 0, _HEAD_BYTES)
+        if first := next(self._parse(files.batches_of([start], Damage()), transcript), None):
             transcript.events.append(first)
         return transcript
 
