@@ -188,9 +188,12 @@ class Client:
         models: list[r.Model] = self._call("models", agent=agent, cwd=self._directory(cwd))
         return models
 
-    def gc(self, days: int = 0) -> list[str]:
-        """Delete stopped tasks older than that, and return their ids."""
-        deleted: list[str] = self._call("gc", days=days)
+    def gc(self, days: int = 0, tasks: Sequence[str] = ()) -> list[str]:
+        """Delete stopped tasks older than that, and return their ids.
+
+        With `tasks`, only those, and their unread input does not spare them.
+        """
+        deleted: list[str] = self._call("gc", days=days, tasks=list(tasks))
         return deleted
 
     def daemon_status(self) -> r.DaemonStatus | None:

@@ -325,6 +325,17 @@ def test_gc_deletes_a_tasks_files_and_keeps_an_unread_result(rig):
     assert [folder.name for folder in (rig.home / "tasks").iterdir()] == [unread]
 
 
+def test_gc_deletes_a_task_that_never_started_only_if_it_is_named(rig):
+    client = rig.start()
+    id = finished(client, "say never", name="stuck", model="hangs", timeout=0.2)
+    assert f"child: {id}\n`dispatch gc TASK`" in rig.run("gc").stdout
+    unread = finished(client, "say kept")
+    ran = rig.run("gc", "stuck", unread)
+    assert ran.stdout.startswith("Deleted 1 task.") and ran.stdout.endswith(f": {unread}\n")
+    assert [task["id"] for task in client.tasks()["tasks"]] == [unread]
+    assert "no task 'stuck'" in rig.run("gc", "stuck").stderr
+
+
 @pytest.mark.covers("models-list-edges")
 def test_a_model_list_that_is_empty_late_or_refused(rig):
     rig.start(patch="from clivet_runtime.daemon import agent; agent._MODELS_SECS = 0.05")

@@ -1,6 +1,7 @@
 """Delete stopped tasks and old lines of the request log. The CLIs' own sessions stay.
 
-A task is kept while it has unread input, unread results, changes to land or children.
+A task is kept while it has unread input, unread results, changes to land or children. Naming it
+gives up its unread input, such as the prompt of a task that never started.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from clivet_runtime.text import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_tasks(parser)
     parser.add_argument(
         "--days", type=common.number, default=0, help="keep what is newer than this (default: 0)"
     )
@@ -17,10 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     client = common.client(args)
-    deleted = client.gc(args.days)
-    text = f"Deleted {count(len(deleted), 'task')}."
-    left = [] if args.days else client.tasks(everyone=True)["tasks"]
-    if kept := [task["id"] for task in left if not task["working"]]:
-        text += f"\nKept for unread input or results, changes to land or a child: {', '.join(kept)}"
-    common.show(args, {"deleted": deleted}, text)
+    named = {client.status(word)["id"] for word in args.words}
+    deleted = client.gc(args.days, sorted(named))
+    lines = [f"Deleted {count(len(deleted), 'task')}."]
+    if kept := sorted(named.difference(deleted)):
+        why = "work, unread results, changes to land, a child or --days"
+        lines.append(f"Kept for {why}: {', '.join(kept)}")
+    elif not (named or args.days):
+        left = client.tasks(everyone=True)["tasks"]
+        if kept := [task["id"] for task in left if not task["working"]]:
+            why = "unread input or results, changes to land or a child"
+            lines.append(f"Kept for {why}: {', '.join(kept)}")
+            lines.append("`dispatch gc TASK` gives up a task's unread input.")
+    common.show(args, {"deleted": deleted}, "\n".join(lines))
     return 0
