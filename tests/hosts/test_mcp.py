@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -84,3 +85,15 @@ def test_the_hook_loads_little_and_starts_no_daemon(home):
     loaded = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
     assert b"json" in loaded
     assert loaded.isdisjoint({b"asyncio", b"sqlite3", b"msgspec", b"psutil", b"tomlkit"})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups of this kind")
+def test_the_server_leaves_its_group_and_ends_with_its_input():
+    argv = [sys.executable, "-m", "clivet_runtime.cli", "mcp"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(argv, process_group=0, **pipes) as server:
+        server.stdin.write(request("ping"))
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["result"] == {}
+        assert os.getpgid(server.pid) == os.getpgrp()
+    assert server.returncode == 0

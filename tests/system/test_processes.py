@@ -148,6 +148,28 @@ def test_a_lingering_program_is_killed_while_its_child_cleans_up():
     asyncio.run(main())
 
 
+@posix_only
+def test_a_program_with_less_grace_ends_before_its_helper_is_asked_to():
+    helper = "trap 'echo helper; exit' TERM; echo ready; read -r _ <&3"
+    program = "trap 'echo asked; read -r _ <&4; echo program; exit' TERM; echo ready; wait"
+
+    async def main():
+        # Only the program reads the input. The helper waits on a pipe that stays open.
+        script = f'exec 4<&0; sleep 600 | sh -c "exec 3<&0; $0" & {program}'
+        tree = await processes.start(["sh", "-c", script, helper], ".", ENV)
+        assert [await tree.stdout.readline() for _ in range(2)] == [b"ready\n"] * 2
+        below = psutil.Process(tree.pid).children()
+        stopping = asyncio.create_task(tree.stop(600, program_grace=300))
+        assert await tree.stdout.readline() == b"asked\n"
+        assert len(living(below)) == 2
+        tree.stdin.write(b"\n")
+        await stopping
+        assert (await tree.stdout.read()).startswith(b"program\n")
+        assert living(below) == []
+
+    asyncio.run(main())
+
+
 def test_nothing_survives_the_death_of_the_owner(tmp_path):
     with popen(python(OWNER, tmp_path, *ESCAPE, *WAYS)) as started:
         owner, *members = processes_in(started.stdout.readline())

@@ -1,4 +1,4 @@
-"""What a build sets up at its first start. It is made once, and copied into each scenario's home."""
+"""What a build sets up at its first start. It is made once, and copied for each scenario."""
 
 import os
 import shutil

@@ -29,7 +29,7 @@ class CodexDriver(BaseDriver):
     resume_arguments = ("resume",)
     # Its log is written by then, and a user's MCP server would hold it (codex-mcp-slows-exit).
     exit_secs = 0.15
-    # Two that create or migrate the databases at once, as after an upgrade, do not take turns.
+    # Two that set up the databases at once, as after an upgrade, collide (codex-start-collides).
     collision = "failed to initialize sqlite state runtime"
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:

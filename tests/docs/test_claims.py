@@ -1,24 +1,17 @@
-"""The manual says what the code does."""
+"""The manual's scenarios, probes and `clivet` commands."""
 
 import re
 import shlex
-from pathlib import Path
 
-from clivet import commands
+from clivet.commands import parse
 from clivet.commands.schema import json_schema
 from clivet.options import OPTIONS
+from clivet.scenario.route import Deadline
 from clivet_reports.notes import load_notes
+from tests.docs.pages import ROOT, commands, examples
 from tests.scenario.project import Project
 
-ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
-
-
-def examples(page, language):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    assert found, f"{page} has no {language} example"
-    return found
 
 
 def test_its_examples_hold(tmp_path, pinned):
@@ -39,12 +32,36 @@ def test_its_note_can_be_read(tmp_path):
     assert [note.id for note in load_notes(tmp_path)] == ["my-extension-wakes"]
 
 
+def test_a_project_is_started_run_and_published(tmp_path, pinned):
+    pinned("claude"), pinned("codex"), pinned("grok")
+    project = Project(tmp_path, {"docs/tested-versions.md": examples("docs/evidence.md", "md")[0]})
+    lines = commands("docs/nightly.md", "sh", "clivet init")
+    lines += commands("docs/evidence.md", "sh", "clivet report")
+    for line in lines:
+        code, output = project.run(*shlex.split(line, comments=True))
+        assert code == 0, f"{line}\n{output}"
+    assert [result.outcome for record in project.records() for result in record.results] == [
+        "holds"
+    ] * 3
+    for page in ("docs/tested-versions.md", "tested-versions.html"):
+        assert pinned("grok").version in (tmp_path / page).read_text(encoding="utf-8")
+
+
+def test_the_terminal_example_passes_its_check(make_lab):
+    lab, checks = make_lab("codex"), []
+    names = {"lab": lab, "build": lab.builds["codex"], "deadline": Deadline(120)}
+    (example,) = examples("docs/terminal.md", "python")
+    exec(example, names | {"check": lambda name, passed, _: checks.append((name, passed))})
+    assert checks == [("verbatim", True)]
+
+
 def test_its_command_lines_are_accepted():
+    """Also those that need other versions or machines, and so are not run here."""
     text = "\n".join(examples("README.md", "sh") + examples("docs/evidence.md", "sh"))
     lines = re.findall(r"(?m)^clivet (.*)", text.replace("\\\n", " "))
     assert len(lines) > 10
     for line in lines:
-        assert commands.parse(shlex.split(line, comments=True))
+        assert parse(shlex.split(line, comments=True))
 
 
 def test_it_names_every_key_and_option():
