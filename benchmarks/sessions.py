@@ -110,7 +110,7 @@ def measure_reading(table: Table, session: sessions.Session, megabytes: int) -> 
         f"{cli}: tail of {size} over tail of 1 MB", took["large"] / took["small"], at_most=1.2
     )
     table.row(f"{cli}: tail of {size}", took["large"] * 1000, "ms", at_most=10)
-    took = compare(1, ours=lambda: deque(large.stream(), 0), plain=lambda: json_loop(large.path))
+    took = compare(3, ours=lambda: deque(large.stream(), 0), plain=lambda: json_loop(large.path))
     detail = f"{megabytes / took['ours']:.0f} MB/s"
     ratio = took["plain"] / took["ours"]
     table.row(f"{cli}: full read, times faster than json.loads", ratio, at_least=3, detail=detail)

@@ -65,7 +65,7 @@ class Event(msgspec.Struct, gc=False):
         return {name: value for name, value in fields.items() if value is not None}
 
 
-class Header(msgspec.Struct):
+class Header(msgspec.Struct, gc=False):
     """What a log says about its session. A field is None where the CLI does not record it."""
 
     id: str | None = None

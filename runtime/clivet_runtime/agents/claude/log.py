@@ -93,12 +93,10 @@ class _Attachment(Struct, gc=False):
 
 class _Record(Struct, gc=False):
     type: str = ""
-    subtype: str | None = None
     uuid: str | None = None
     timestamp: str | None = None
     cwd: str | None = None
     version: str | None = None
-    provider: str | None = None
     message: _Message = _Message()
     attachment: _Attachment | None = None
     origin: _Origin | None = None
@@ -110,6 +108,13 @@ class _Record(Struct, gc=False):
     isMeta: bool = False
     isCompactSummary: bool = False
     isApiErrorMessage: bool = False
+
+
+class _Aside(Struct, gc=False):
+    """What is read of a record that is no message. Each field of `_Record` slows every line."""
+
+    subtype: Any = None
+    provider: Any = None
 
 
 _Records = Iterator[tuple[bytes, _Record]]
@@ -148,12 +153,15 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
             if steer is None or steer.type != "queued_command":
                 continue
         elif name not in _MESSAGES:
-            if line == PAUSE or record.subtype == "turn_duration":
+            aside = _Aside() if line == PAUSE else decode_whole(line, _Aside)
+            if aside is None:
+                damage.undecodable += 1
+            elif line == PAUSE or aside.subtype == "turn_duration":
                 if ending:
                     yield ending
                     in_turn, ending = False, None
             elif name == "api-request-route":
-                header.provider = record.provider
+                header.provider = aside.provider if isinstance(aside.provider, str) else None
             elif name != "system":
                 count_unknown(damage, name)
             continue
@@ -245,9 +253,10 @@ def _opening(records: _Records) -> list[tuple[bytes, _Record]]:
     for pair in islice(records, _MAX_HELD):
         held.append(pair)
         line, record = pair
-        if record.subtype == "compact_boundary":
-            parent = field_path(decode_whole(line), "logicalParentUuid")
-            return held if not parent or any(r.uuid == parent for _, r in held) else [pair]
+        if record.type == "system" and (
+            parent := field_path(decode_whole(line), "logicalParentUuid")
+        ):
+            return held if any(earlier.uuid == parent for _, earlier in held) else [pair]
         if line == PAUSE:
             break
     return held
