@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MAX_REQUEST_BYTES = 256 * 2**20
 
+_ACCEPT_STEPS = 8  # Turns of the loop. From a waiting connection to its handler takes four.
+
 
 class Endpoint:
     """It is also the lab's HTTP proxy, where it refuses everything."""
@@ -32,6 +34,9 @@ class Endpoint:
         self._listener = await loop.create_server(self._http, sock=listener, backlog=512)
 
     async def close(self) -> None:
+        # asyncio leaks a connection that it is half-way through accepting when its server closes.
+        for _ in range(_ACCEPT_STEPS):
+            await asyncio.sleep(0)
         self._listener.close()
         for connection in self._http.connections:
             connection.force_close()
