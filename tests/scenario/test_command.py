@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 
 import psutil
@@ -166,3 +167,14 @@ def test_the_schema_names_every_key_as_it_is_written(capsys):
     assert schema["required"] == ["claim", "steps"]
     assert {"with", "controls", "model"} <= set(schema["properties"])
     assert "as" in schema["$defs"]["Spawn"]["properties"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has another error for it")
+def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
+    project = Project(tmp_path)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as nobody:
+        command = [sys.executable, "-m", "clivet", "schema"]
+        done = subprocess.run(command, env=project.env, stdout=nobody, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (141, b"")
