@@ -330,3 +330,26 @@ def test_any_value_in_any_place_is_taken_or_refused_cleanly(tmp_path_factory, fi
 )
 def test_other_yaml_files_are_not_scenarios(save, text):
     assert not sniff.is_scenario(save(text))
+
+
+@pytest.mark.parametrize(
+    ("step", "name"),
+    [
+        ("approve: child", "child"),
+        ("deny: child", "child"),
+        ("release: work", "TASK"),
+        ("run: {name: r, argv: [touch, a], background: true}", "r"),
+    ],
+)
+@pytest.mark.parametrize("check", ["file: {path: a, exists: false}", "request: {count: 0}"])
+def test_a_check_cannot_look_while_the_last_step_is_at_work(refusal, step, name, check):
+    start = SOUND.partition("  - id: steer")[0]
+    assert refusal(f"{start}  - {step}\nexpect: [{{{check}}}]\n") == [
+        f'7:5: the checks would not wait for {name}; add the step "wait: {name}"'
+    ]
+
+
+@pytest.mark.parametrize("template", ["{{ [].append(1) }}", "{{ 1 | nope if mark }}"])
+def test_a_template_that_jinja_refuses_to_run_is_a_mistake(refusal, template):
+    [message] = refusal(SOUND.replace('text: "{{ mark }}"', f'text: "{template}"'))
+    assert message.startswith("8:29: the template cannot be filled in")

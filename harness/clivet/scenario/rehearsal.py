@@ -131,8 +131,14 @@ class Rehearsal:
 
     def _race(self, place: Place, last: Step, first: Check) -> None:
         """A check that names no task waits for none, and would look before the work is done."""
-        if (last.spawn or last.send) and not getattr(first.body, "task", None):
-            name = last.spawn.name if last.spawn else last.task
+        if getattr(first.body, "task", None):
+            return
+        sets_going = last.kind in ("approve", "deny", "release") or (
+            last.run and last.run.background
+        )
+        # After those, a gate's state is already known, and an output check waits by itself.
+        if last.spawn or last.send or (sets_going and (first.file or first.request)):
+            name = last.body.name if last.spawn or last.run else last.task or "TASK"
             self.fault(place, f'the checks would not wait for {name}; add the step "wait: {name}"')
 
     def _declare_anyway(self, source: Source) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError
+from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, Undefined, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from clivet.scenario.document import Place, Plain
@@ -76,7 +76,7 @@ def render(data: Any, context: Context, place: Place) -> Any:
             faults.append(Fault(at, f"not a valid template: {error.message}"))
         except UndefinedError as error:
             faults.append(Fault(at, _undefined(str(error), context)))
-        except _MISUSE as error:
+        except (TemplateError, *_MISUSE) as error:
             faults.append(Fault(at, f"the template cannot be filled in: {error}"))
         return value
 
