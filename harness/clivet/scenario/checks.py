@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from clivet.errors import CliError
@@ -48,8 +49,17 @@ class Judge:
         """Wait until what the check looks at can no longer change."""
         if task := getattr(check.body, "task", None):
             self._cast.settle(task)
-        if check.output and (check.output.exit is not None or check.output.lacks):
-            self._cast.wait(check.output.of)
+        if check.output:
+            self._settle_output(check.output)
+
+    def _settle_output(self, check: OutputCheck) -> None:
+        if check.exit is not None or check.lacks:
+            self._cast.wait(check.of)
+            return
+        # A command in the background may never exit, so it is enough that it prints the text.
+        command, deadline = self._cast.commands[check.of], self._cast.deadline
+        with deadline.within(deadline.seconds), suppress(TimeoutError):
+            deadline.until(lambda: command.exit is not None or self._output(check).passed, "")
 
     def decide(self, check: Check) -> Finding:
         finding: Finding = getattr(self, f"_{check.kind}")(check.body)

@@ -215,8 +215,8 @@ class Performance:
             self._trial.line = self._line(source)
             check = source.build(Check, self._context)
             self._judge.introduce(check)
+            self._judge.settle(check)  # Under a control too: a later check may rely on the wait.
             if control is None or check.given or check.id == control.breaks:
-                self._judge.settle(check)
                 self._record(self._decide(check, source))
 
     def _decide(self, check: Check, source: Source) -> Finding:

@@ -33,14 +33,16 @@ class Deadline:
 
     @contextmanager
     def within(self, seconds: float | None) -> Iterator[None]:
-        """Give a block a time limit of its own."""
-        end, whole = self._end, self.seconds
-        if seconds is not None:
-            self._end, self.seconds = time.monotonic() + seconds, seconds
+        """Give a block a time limit of its own. The shared time stands still meanwhile."""
+        if seconds is None:
+            yield
+            return
+        left, whole = self.left(), self.seconds
+        self._end, self.seconds = time.monotonic() + seconds, seconds
         try:
             yield
         finally:
-            self._end, self.seconds = end, whole
+            self._end, self.seconds = time.monotonic() + left, whole
 
     def until(self, look: Callable[[], T | None], what: str) -> T:
         """Return the first true value of `look`, for things that send no event, such as a log."""
