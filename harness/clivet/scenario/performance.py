@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import secrets
-import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -23,11 +22,6 @@ from clivet_runtime.errors import DispatchError
 
 if TYPE_CHECKING:
     from clivet.lab import Lab
-
-# A control that breaks a wait would use up the whole time limit, so it gets a multiple of the
-# time that the step took without the control.
-_PATIENCE_FACTOR = 10
-_LEAST_PATIENCE_SECS = 3.0
 
 
 class TaskView:
@@ -108,7 +102,7 @@ class Performance:
         step = self._script.step(source, self._context)
         trial.steps.append(wording.step(step))
         self._last_task = step.spawn.name if step.spawn else step.task or self._last_task
-        began, found = time.monotonic(), ""
+        found = ""
         try:
             with self._deadline.within(self._limit(step)):
                 self._act(step, source)
@@ -117,7 +111,6 @@ class Performance:
                 raise
             found = f"gave up waiting for {error}"
         if step.id and step.is_check:
-            trial.seconds[step.id] = time.monotonic() - began
             wanted = (
                 "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
             )
@@ -129,11 +122,8 @@ class Performance:
         if not step.is_check:
             return step.timeout
         # Slow steps before it must not make a check false, so it does not share their time.
-        limit, trial = step.timeout or self._deadline.seconds, self._trial
-        if trial.control and trial.baseline and trial.control.breaks == step.id:
-            usual = trial.baseline.seconds.get(trial.control.breaks, limit)
-            return min(limit, max(_LEAST_PATIENCE_SECS, _PATIENCE_FACTOR * usual))
-        return limit
+        # A control gets no less, or a busy machine could make it bite.
+        return step.timeout or self._deadline.seconds
 
     def _act(self, step: Step, source: Source) -> None:
         cast, body = self._cast, step.body

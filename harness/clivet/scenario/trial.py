@@ -58,12 +58,8 @@ class Trial:
     point: int = 0
     """Which point of the matrix."""
     control: Control | None = None
-    baseline: Trial | None = None
-    """For a control, the run without it."""
     findings: list[Finding] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=dict)
-    """How long each step that is a check took."""
     error: str | None = None
     not_run: str | None = None
     line: int = 0

@@ -120,8 +120,8 @@ def _weigh_controls(verdict: Verdict, plan: Plan, run: Callable[[Trial], None]) 
     if not plan.controls:
         verdict.outcome, verdict.reason = "unproven", "no control ran"
     for control in plan.controls:
-        for baseline in verdict.runs[0]:
-            verdict.controls.append(trial := Trial(baseline.point, control, baseline))
+        for point in range(len(plan.points)):
+            verdict.controls.append(trial := Trial(point, control))
             run(trial)
             if trial.not_run:
                 verdict.outcome, verdict.reason = "unproven", f"no control ran: {trial.not_run}"
