@@ -4,7 +4,7 @@ BIN := .venv/bin
 RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168.0 grok grok@1.0.5
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
 
-.PHONY: verify test lint evidence sabotage setup
+.PHONY: verify test lint evidence sabotage steady setup
 
 verify: setup ## Run the catalogue on the three pinned CLIs, and print the table
 	$(BIN)/clivet run $(ARGS)
@@ -27,6 +27,9 @@ evidence: setup ## Record what reports/evidence lacks, and render the page. Exit
 
 sabotage: setup ## Break a copy of the runtime in ten ways. The catalogue must notice each
 	$(BIN)/python -m tests.sabotage
+
+steady: setup ## Run the catalogue ten times on busy cores. The verdicts must not change
+	$(BIN)/python -m tests.steady $(ARGS)
 
 setup: .venv/installed
 

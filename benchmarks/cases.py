@@ -2,8 +2,6 @@
 
 import argparse
 import math
-import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,8 +9,7 @@ from pathlib import Path
 
 from benchmarks import rivals
 from benchmarks.floor import PROMPT, bare_turn
-from benchmarks.measure import Table, medians, timed
-from clivet import builds, clis
+from benchmarks.measure import Table, command_time, medians, timed
 from clivet.builds import Build
 
 MANY = 20
@@ -25,13 +22,6 @@ expect:
   - file: {{path: ran.txt, contains: ran}}
   - log: {{task: child, kind: turn_end, status: completed, count: 1}}
 """
-
-
-def command_time(*argv: str, cwd: str) -> float:
-    program = Path(sys.executable).with_name(argv[0])
-    return timed(
-        lambda: subprocess.run([program, *argv[1:]], cwd=cwd, check=True, capture_output=True)
-    )
 
 
 def clivet_run(build: Build, cases: int) -> float:
@@ -80,18 +70,5 @@ def idle_plugin(table: Table, rounds: int) -> None:
     table.row("pytest with no scenarios, added time", extra, "ms", at_most=15)
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specs", nargs="*", default=clis.NAMES)
-    parser.add_argument("--rounds", type=int, default=3)
-    rivals.add_option(parser)
-    args = parser.parse_args()
-    table = Table()
-    idle_plugin(table, args.rounds)
-    for spec in args.specs:
-        cases(table, builds.fetch(spec), args)
-    return table.missed
-
-
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(rivals.contest(__doc__, 3, idle_plugin, cases))

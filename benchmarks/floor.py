@@ -18,9 +18,13 @@ def bare_turn(build: Build) -> float:
     with Lab([build]) as lab:
         starter = Starter(build, lab, Deadline(60))
         try:
-            return turn_time(lab, lambda: starter().turn(PROMPT))
+            cli = starter()
+            cli.turn(PROMPT)
+            seconds = time.perf_counter() - cli.launched
         finally:
             starter.close()
+        lab.path("ran.txt").unlink()
+    return seconds
 
 
 def turn_time(lab: Lab, job: Callable[[], object]) -> float:

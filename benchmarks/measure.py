@@ -1,15 +1,25 @@
 """What the benchmarks share: timing rivals in turn, and a table of ratios against targets."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 def timed(job: Callable[[], object]) -> float:
     started = time.perf_counter()
     job()
     return time.perf_counter() - started
+
+
+def command_time(*argv: str, cwd: str) -> float:
+    program = Path(sys.executable).with_name(argv[0])
+    return timed(
+        lambda: subprocess.run([program, *argv[1:]], cwd=cwd, check=True, capture_output=True)
+    )
 
 
 def medians(jobs: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:

@@ -3,20 +3,37 @@
 import argparse
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.floor import PROMPT, call, turn_time
+from benchmarks.measure import Table
+from clivet import builds, clis
 from clivet.builds import Build
 from clivet.lab import Lab
 
 
-def add_option(parser: argparse.ArgumentParser) -> None:
+def contest(
+    description: str | None,
+    rounds: int,
+    once: Callable[[Table, int], None],
+    each: Callable[[Table, Build, argparse.Namespace], None],
+) -> bool:
+    """Measure `once`, then `each` build that the command line names. True if a target is missed."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("specs", nargs="*", default=clis.NAMES)
+    parser.add_argument("--rounds", type=int, default=rounds)
     parser.add_argument(
         "--rivals",
         type=lambda folder: Path(folder).resolve(),
         metavar="DIR",
         help="where npm installed them (see docs/benchmarks.md); else they are left out",
     )
+    args, table = parser.parse_args(), Table()
+    once(table, args.rounds)
+    for spec in args.specs:
+        each(table, builds.fetch(spec), args)
+    return table.missed
 
 
 def acpx(rivals: Path, build: Build) -> float:

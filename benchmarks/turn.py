@@ -7,7 +7,6 @@ from functools import partial
 from benchmarks import rivals
 from benchmarks.floor import PROMPT, bare_turn, call, turn_time
 from benchmarks.measure import Table, medians, timed
-from clivet import builds, clis
 from clivet.builds import Build
 from clivet.lab import Lab
 
@@ -71,18 +70,5 @@ def _detail(took: dict[str, float]) -> str:
     return " / ".join(f"{seconds * 1000:.0f} ms" for seconds in took.values())
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specs", nargs="*", default=clis.NAMES)
-    parser.add_argument("--rounds", type=int, default=9)
-    rivals.add_option(parser)
-    args = parser.parse_args()
-    table = Table()
-    status(table, args.rounds)
-    for spec in args.specs:
-        turns(table, builds.fetch(spec), args)
-    return table.missed
-
-
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(rivals.contest(__doc__, 9, status, turns))

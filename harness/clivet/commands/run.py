@@ -12,6 +12,8 @@ from clivet.options import OPTIONS
 
 # Starting the workers costs about as much as this many trials would save on two cores.
 _FEWEST_TRIALS_FOR_WORKERS = 12
+# A trial waits for a third of its time, so a long run gains from up to two workers to a core.
+_TRIALS_FOR_A_SPARE_WORKER = 20
 _SWEEP_SIZE = 10
 
 
@@ -64,7 +66,8 @@ def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
     if cores == 1 or trials < _FEWEST_TRIALS_FOR_WORKERS:
         return []
     # Cells differ in length tenfold, so they are handed out one at a time.
-    return ["-n", str(min(cores, trials // 4)), "--maxschedchunk=1"]
+    workers = max(min(cores, trials // 4), min(2 * cores, trials // _TRIALS_FOR_A_SPARE_WORKER))
+    return ["-n", str(workers), "--maxschedchunk=1"]
 
 
 def _cores() -> int:

@@ -4,6 +4,7 @@ import asyncio
 import concurrent.futures
 import json
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -133,6 +134,7 @@ class Connection:
 
     async def _start(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
         self._tree = await processes.start(argv, cwd, env)
+        self.launched = time.perf_counter()
         self._channel = Channel(self._tree.stdout, self._tree.stdin)
         self._channel.listen(self.dialect, self._receive)
         self._watcher = asyncio.create_task(self._watch())
