@@ -38,7 +38,7 @@ def render(template: str, overrides: Path | None = None, **values: object) -> st
         return environment.get_template(f"{template}.j2").render(marks=_MARKS, **values)
     except jinja2.TemplateSyntaxError as error:
         raise ReportError(f"{error.filename}:{error.lineno}: {error.message}") from error
-    except (jinja2.TemplateError, UnicodeDecodeError) as error:
+    except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise ReportError(f"template {template}.j2: {error}") from error
 
 

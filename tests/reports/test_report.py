@@ -193,3 +193,5 @@ def test_a_template_can_replace_one_block(clivet, evidence):
     assert page.startswith("Ours") and "**steer**" in page
     mine.write_text("\n{% if %}", encoding="utf-8")
     assert "report.md.j2:2:" in clivet("report", "--templates", ".")[2]
+    mine.write_text("{{ report.claims + 1 }}", encoding="utf-8")
+    assert "template report.md.j2: can only concatenate" in clivet("report", "--templates", ".")[2]
