@@ -39,6 +39,7 @@ class Cast:
         self._via = via
         self._hosts: Route | None = None
         self._spawned: dict[str, Route] = {}
+        self._unplaced: list[tuple[Request, str]] = []
 
     @property
     def routes(self) -> list[Route]:
@@ -158,8 +159,8 @@ class Cast:
         earlier = len(self._dispatched(above)) + list(dict.fromkeys(asking)).index(request.session)
         return int(number) == earlier + 1
 
-    def await_asker(self, request: Request, name: str) -> None:
-        """A CLI can ask its model before it has written down who is asking."""
+    def is_asker(self, request: Request, name: str) -> bool:
+        """Like `made`, for a request that has just come: a CLI may not have noted who is asking."""
         root = name.partition("/")[0]
 
         def root_is_named() -> bool:
@@ -177,8 +178,21 @@ class Cast:
 
         self.deadline.until(root_is_named, f"{root} to name its session")
         if root != name and request.parent is None:
-            with suppress(TimeoutError):  # It may be a session that the scenario has no name for.
+            try:
                 Deadline(_LINK_SECS).until(asker_is_placed, "")
+            except TimeoutError:  # It may be a session that the scenario has no name for.
+                if not self.made(request, name):
+                    self._unplaced.append((request, name))
+                    return False
+        return self.made(request, name)
+
+    def check_fair(self) -> None:
+        """Raise if a model's rule was passed over only because its task was slow to be known."""
+        for request, name in self._unplaced:
+            if self.made(request, name):
+                raise ClivetError(
+                    f"{name} asked the model before its session was known, and missed its rule"
+                )
 
     def close(self) -> None:
         with ExitStack() as stack:

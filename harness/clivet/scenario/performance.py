@@ -217,6 +217,7 @@ class Performance:
         return replace(finding, id=name, given=check.given, line=self._line(source))
 
     def _record(self, finding: Finding) -> None:
+        self._cast.check_fair()
         if not finding.passed:
             self._cast.check_alive()  # A crash makes anything false, and says nothing of the claim.
         self._trial.record(finding)

@@ -77,10 +77,7 @@ class ScriptedRule:
         )
 
     def _applies(self, request: model.Request) -> bool:
-        if self._task is None:
-            return True
-        self._cast.await_asker(request, self._task)
-        return self._cast.made(request, self._task)
+        return self._task is None or self._cast.is_asker(request, self._task)
 
     def _reply(self, groups: Mapping[str, str]) -> model.Reply:
         rule = self._source.build(schema.Rule, {**self._context, **groups})
