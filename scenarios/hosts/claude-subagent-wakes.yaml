@@ -19,6 +19,7 @@ steps:
   - spawn: {name: host, as: host, tier: full, prompt: Delegate.}
   - reach: work
   - id: idle
+    timeout: 12
     expect:
       - log: {task: host/2, kind: turn_end, status: completed}
   - release: work

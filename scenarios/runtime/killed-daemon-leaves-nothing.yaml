@@ -20,6 +20,7 @@ steps:
   - id: stop
     kill: daemon
   - id: gone
+    timeout: 12
     expect:
       - gate: {name: no-environment, waiting: false}
       - gate: {name: setsid, waiting: false}
