@@ -13,7 +13,7 @@ from clivet.options import OPTIONS
 # Starting the workers costs about as much as this many trials would save on two cores.
 _FEWEST_TRIALS_FOR_WORKERS = 12
 # A trial waits for a third of its time, so a long run gains from up to two workers to a core.
-_TRIALS_FOR_A_SPARE_WORKER = 20
+_TRIALS_FOR_A_SPARE_WORKER = 40
 _SWEEP_SIZE = 10
 
 
