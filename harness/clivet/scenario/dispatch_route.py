@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from clivet.errors import CliError, ClivetError
-from clivet.scenario.route import Deadline, Route, Start, Task
+from clivet.scenario.route import Deadline, Route, Start, Task, hook_blocked
 from clivet_runtime import sessions
 from clivet_runtime.client import Client, NotRunning
 from clivet_runtime.errors import DispatchError
@@ -154,7 +154,8 @@ class DispatchRoute(Route):
             return call(self._client)
 
     def _raise_if_dead(self, status: Status) -> None:
-        if status["state"] == "failed" and not self._logged_failure(status):
+        failed = status["state"] == "failed" and not hook_blocked(status["error"])
+        if failed and not self._logged_failure(status):
             raise CliError(f"{status['agent']} gave out: {status['error']}")
 
     def _logged_failure(self, status: Status) -> bool:

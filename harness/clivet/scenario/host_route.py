@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from clivet.errors import CliError
 from clivet.model import loop
-from clivet.scenario.route import Deadline, Route, Start, Task
+from clivet.scenario.route import Deadline, Route, Start, Task, hook_blocked
 from clivet_runtime import sessions
 from clivet_runtime.agents import driver, signals
 from clivet_runtime.agents.transport import Channel, Closed
@@ -32,7 +32,9 @@ class Host:
         self.cli = cli
         self.launch = launch
         self.busy = False
-        self.turns_ended = 0
+        self.endings: list[str] = []
+        """How each turn ended that the log is to show."""
+        self.was_blocked = False
         self.calls: dict[str, str] = {}
         self.requests: list[str] = []
         self.stderr = b""
@@ -93,6 +95,8 @@ class Host:
                 self.busy = True
             case signals.MessageRead(message):
                 self._unread.discard(message)
+            case signals.MessageRefused(message):
+                self._unread.discard(message)
             case signals.ToolStarted():
                 self.calls[signal.call] = signal.detail
             case signals.ToolEnded():
@@ -102,7 +106,10 @@ class Host:
             case signals.ApprovalWithdrawn(request) if request in self.requests:
                 self.requests.remove(request)
             case signals.TurnEnded():
-                self.turns_ended += 1
+                if hook_blocked(signal.error):
+                    self.was_blocked = True
+                else:
+                    self.endings.append(signal.status)
                 self.busy = bool(self._unread)
             case signals.Idle():
                 self._unread.clear()
@@ -142,14 +149,17 @@ class HostRoute(Route):
                 return False
             # The process lives on, so its log can still be behind its protocol.
             log = sessions.find(host.cli, host.launch.session or "", self.lab.env)
-            ends = sum(event.kind == "turn_end" for event in log.read().events) if log else 0
-            return ends >= host.turns_ended and not host.busy
+            ends = [e.status for e in log.read().events if e.kind == "turn_end"] if log else []
+            # Some logs do show a blocked turn, which must not stand in for a later one.
+            if host.was_blocked and ends.count("completed") < host.endings.count("completed"):
+                return False
+            return len(ends) >= len(host.endings) and not host.busy
 
         self.deadline.until(at_rest, f"{name} to stop working")
 
     def cancel(self, name: str) -> None:
         loop.run(self._hosts[name].stop())
-        self._hosts[name].turns_ended = 0  # With the process gone, the log is final.
+        self._hosts[name].endings.clear()  # With the process gone, the log is final.
 
     def decide(self, name: str, allow: bool, reason: str | None) -> None:
         host = self._hosts[name]

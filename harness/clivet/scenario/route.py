@@ -145,6 +145,13 @@ class Route(ABC):
         return []
 
 
+def hook_blocked(error: str | None) -> bool:
+    """Whether a turn failed only in that a hook refused its prompt. Its log may show no turn."""
+    from clivet_runtime.agents.turns import blocked_by_hook
+
+    return (error or "").startswith(blocked_by_hook(None).partition(":")[0])
+
+
 def route_class(via: str) -> type[Route]:
     module, _, name = ROUTES[via].partition(":")
     found: type[Route] = getattr(import_module(module), name)
