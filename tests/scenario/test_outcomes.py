@@ -209,3 +209,19 @@ def assert_evidence_is_whole_and_impersonal(ran):
     assert ran.results["crashing-probe"].reason == "AssertionError: [project]"
     assert "[lab]/work" in ran.results["hostile"].reason
     assert str(ran.project.folder) not in repr(record)
+
+
+def test_a_log_that_cannot_be_found_is_not_held_against_the_claim(tmp_path, pinned):
+    pinned("claude")
+    moved = """
+        claim: It answers.
+        steps:
+          - spawn: {name: child, prompt: Hello.}
+          - wait: child
+          - run: {name: move, argv: [sh, -c, mv ~/.claude/projects ~/.claude/elsewhere]}
+        expect: [{log: {task: child, kind: assistant}}]
+    """
+    project = Project(tmp_path, {"scenarios/moved.yaml": moved})
+    code, output = project.run("clivet", "run", "--cli=claude")
+    assert (code, project.results()["moved"].outcome) == (1, "error"), output
+    assert "clivet cannot find its log" in output

@@ -73,6 +73,9 @@ class Judge:
             missing = f"{check.task} has no log" if actor else f"there is no {check.task}"
             if check.count == 0:
                 raise Unreadable(f"{missing}, so nothing can be shown to be absent from it")
+            asking = {request.session for request in self._lab.model.requests}
+            if actor and actor.task.session in asking - {None}:  # The CLI may have moved its logs.
+                raise Unreadable(f"{check.task} asked the model, but clivet cannot find its log")
             return Finding(False, wanted, missing)
         transcript = log.read()
         events = transcript.events
