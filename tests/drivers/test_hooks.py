@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from clivet.model import Rule, Say
+from clivet_runtime.agents.claude.stream import Stream
+from clivet_runtime.agents.signals import MessageRead, MessageRefused
+from clivet_runtime.agents.turns import Turns
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell script")
 
@@ -67,3 +70,22 @@ def test_of_several_steers_only_the_blocked_one_comes_back(make_lab, cli):
     assert handed_back(batch["items"]) == ["a SECRET"]
     assert "got it" in batch["text"]
     assert client.gc() == [id]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "UserPromptSubmit operation blocked by hook:\nno secrets\n\n\nOriginal prompt: a SECRET",
+        "Operation stopped by hook: no secrets",
+    ],
+)
+def test_a_block_that_claude_tells_only_in_words_is_seen_too(notice):
+    heard = []
+    stream = Stream(Turns(heard.append, read_only=False), "session", "default", lambda: None)
+    stream.expect("uuid", "message")
+    stream.feed({"type": "command_lifecycle", "command_uuid": "uuid", "state": "started"})
+    told = {"subtype": "informational", "content": notice, "prevent_continuation": True}
+    stream.feed({"type": "system", **told})
+    stream.feed({"type": "result", "subtype": "success", "is_error": False})
+    fates = [signal for signal in heard if isinstance(signal, MessageRead | MessageRefused)]
+    assert fates == [MessageRefused("message", "a hook blocked the message: no secrets")]

@@ -1,5 +1,6 @@
 """Turns what Claude Code says about a conversation into signals. No I/O."""
 
+import re
 from collections.abc import Callable
 
 from clivet_runtime.agents.claude.protocol import kind_of
@@ -13,6 +14,11 @@ from clivet_runtime.agents.signals import (
 from clivet_runtime.agents.transport import Message
 from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
 
+# Versions such as 2.1.296 tell of a blocked prompt only in words (blocked-message-comes-back).
+_BLOCK_NOTICE = re.compile(
+    r"(?s)(?:UserPromptSubmit operation blocked|Operation stopped) by hook:?"
+    r"(.*?)(?:\n\nOriginal prompt:|\Z)"
+)
 _SIGNS_OF_LIFE = {"tool_progress", "system/task_progress", "system/thinking_tokens"}
 _BOOKKEEPING = {
     *("auth_status", "control_response", "keep_alive", "rate_limit_event", "tool_use_summary"),
@@ -74,9 +80,11 @@ class Stream:
                 self.turns.may_wake |= not self.turns.running and message["status"] != "stopped"
             case "system/permission_denied":
                 self.refused(message["tool_use_id"], message.get("message") or "refused")
-            case "system/informational" if outcome := message.get("prompt_submit_outcome"):
-                if message.get("prevent_continuation"):
+            case "system/informational" if message.get("prevent_continuation"):
+                if outcome := message.get("prompt_submit_outcome"):
                     self._blocked = blocked_by_hook(outcome.get("reason"))
+                elif told := _BLOCK_NOTICE.match(message["content"]):
+                    self._blocked = blocked_by_hook(told[1].strip())
             case "system/model_fallback":
                 self.turns.choose(message["fallback_model"], self.turns.effort)
                 self.turns.emit(Notice(f"Claude Code fell back to {message['fallback_model']}"))

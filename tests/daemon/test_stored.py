@@ -1,0 +1,30 @@
+"""A store that an earlier release left. Each folder of `stored/` is one format, from a real run."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from clivet_runtime.daemon import database
+from tests.daemon.rig import PATIENCE
+
+
+@pytest.mark.parametrize("version", range(1, database.FORMAT + 1))
+def test_its_tasks_results_and_unread_input_are_all_there(rig, version):
+    stored = Path(__file__).with_name("stored") / str(version)
+    shutil.copytree(stored / "tasks", rig.home / "tasks")
+    with closing(sqlite3.connect(rig.home / database.FILE)) as db:
+        db.executescript((stored / "store.sql").read_text(encoding="utf-8"))
+        db.executescript(f"UPDATE tasks SET cwd = '{rig.root}', updated = strftime('%s')")
+    client = rig.start()
+
+    assert [client.status(name)["state"] for name in ("finished", "cancelled")] == [
+        "idle",
+        "cancelled",
+    ]
+    assert "plover\n</result>" in client.inbox()["text"]
+    client.send("cancelled", "Go on.")
+    client.settle("cancelled", PATIENCE)
+    assert client.result("cancelled")["body"] == "Mind the gap.\n\nGo on."
