@@ -46,7 +46,9 @@ def progress(task: r.Status, now: float | None = None) -> str:
         parts.append(count(len(task["questions"]), "open question"))
     if task["requests"]:
         parts.append(count(len(task["requests"]), "open approval"))
-    if task["last_tool"]:
+    if notice := task.get("notice"):
+        parts.append(f"notice: {one_line(notice, 80)}")
+    elif task["last_tool"]:
         parts.append(f"last: {one_line(task['last_tool'], 80)}")
     return f"{label(task['id'], task['name'])}: {', '.join(parts)}"
 

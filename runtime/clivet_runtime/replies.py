@@ -49,6 +49,7 @@ class Status(TypedDict):
     turn_started: float | None
     tool_count: int  # In the current or last turn.
     last_tool: str | None
+    notice: str | None  # What its CLI has reported, if it works and has done nothing since.
     error: str | None  # Why it failed or was interrupted.
     working: bool  # It is queued, in a turn or running background work.
     process: bool  # Some process of it is alive, if only to be stopped.

@@ -217,3 +217,12 @@ def test_an_unusable_stream_or_home_gets_one_line(shared, line, cause):
     done = subprocess.run(argv, env=shared.env, capture_output=True, encoding="utf-8")
     (said,) = done.stderr.splitlines()
     assert cause in said and done.returncode in (1, 2)
+
+
+def test_status_shows_a_retry_until_the_task_gets_on(rig):
+    client = rig.start()
+    id = running(client, f"{emit('Notice', 'retrying: no network')}\nhold")
+    client.until(id, lambda status: status["notice"], PATIENCE)
+    assert "notice: retrying: no network" in rig.run("status").stdout
+    client.send(id, "say back")
+    assert client.settle(id, PATIENCE)["notice"] is None

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -225,3 +226,25 @@ def test_a_log_that_cannot_be_found_is_not_held_against_the_claim(tmp_path, pinn
     code, output = project.run("clivet", "run", "--cli=claude")
     assert (code, project.results()["moved"].outcome) == (1, "error"), output
     assert "clivet cannot find its log" in output
+
+
+def test_a_failure_names_a_server_that_crashed_and_a_rule_that_never_fitted(
+    tmp_path, pinned, each_cli
+):
+    pinned(each_cli)
+    crashed = f"""
+        claim: My server is called.
+        mcp:
+          weather: {{command: [{json.dumps(sys.executable)}, -c, import requestz]}}
+        model:
+          - {{when: forcast, mcp: {{server: weather, tool: forecast}}}}
+        steps:
+          - spawn: {{name: child, tier: full, prompt: Get the forecast.}}
+          - wait: child
+        expect: [{{log: {{task: child, kind: tool_result}}}}]
+    """
+    project = Project(tmp_path, {"scenarios/crashed.yaml": crashed})
+    code, output = project.run("clivet", "run", f"--cli={each_cli}")
+    assert (code, project.results()["crashed"].outcome) == (1, "fails"), output
+    assert "No module named 'requestz'" in output
+    assert "no request fitted the model's rule on line 5" in output

@@ -34,9 +34,7 @@ def run(args: argparse.Namespace) -> int:
     source = args.source or _own_source()
     files = {
         "scenarios/first.yaml": _starter("first.yaml"),
-        ".github/workflows/nightly-clivet.yml": workflow(
-            source or _ASK_THE_REPOSITORY, "scenarios"
-        ),
+        ".github/workflows/nightly-clivet.yml": workflow(source or _ASK_THE_REPOSITORY, "."),
     }
     for name, text in files.items():
         path = args.folder / name
@@ -47,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
             print(f"wrote {path}")
     if not source:
         print("For the workflow, set the repository variable CLIVET_SOURCE to git+URL-OF-CLIVET.")
+    print("Its page shows reports/evidence; add a run of yours with --evidence reports/evidence.")
     print("Next: clivet run scenarios")
     return 0
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CLOSE_SECS = 30
+_EVENTS_SEARCHED = 1000
 
 
 class DispatchRoute(Route):
@@ -134,6 +135,9 @@ class DispatchRoute(Route):
                     lines.append(f"{name} is {status['state']}: {status['error']}")
                 if status["stderr"].strip():
                     lines.append(f"end of {name}'s stderr: {status['stderr'][-400:]}")
+                entries = self._client.log(status["id"], _EVENTS_SEARCHED)
+                notices = [each["data"]["text"] for each in entries if each["kind"] == "notice"]
+                lines += [f"notice from {name}: {text}" for text in [*dict.fromkeys(notices)][-3:]]
                 lines += [f"{name} awaits approval: {r['summary']}" for r in status["requests"]]
         return lines
 

@@ -229,6 +229,9 @@ class Performance:
             if events := log.read().events[-3:] if log else []:
                 notes.append(f"last log events: {' · '.join(map(wording.event, events))}")
         notes += [line for route in self._cast.routes for line in route.explain()]
+        notes += staging.server_faults(self._lab, self._script, self._context, notes)
+        if unused := [str(self._line(rule.source)) for rule in self._rules if not rule.given]:
+            notes.append(f"no request fitted the model's rule on line {', '.join(unused)}")
 
     def _line(self, source: Source) -> int:
         return self._script.document.position(source.place)[0]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +20,7 @@ from clivet.scenario.templates import Context
 if TYPE_CHECKING:
     from clivet.lab import Lab
 
+_SERVER_SECS = 5
 _HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint"}
 
 
@@ -36,6 +39,28 @@ def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
     seeds.plant(lab)
     lab.trust_hooks()
     return texts
+
+
+def server_faults(lab: Lab, script: Script, context: Context, notes: list[str]) -> list[str]:
+    """Why each server that the notes call not loaded does not start. The CLIs drop its stderr."""
+    unloaded = set(re.findall(r"MCP server (\S+) did not load", "\n".join(notes)))
+    return [
+        f"started alone, the MCP server {name} {fault}"
+        for entry in (script.fixtures if unloaded else ())
+        for name, server in entry.build(context).mcp.items()
+        if name in unloaded and (fault := _start_alone(lab, _mcp_server(lab, name, server)))
+    ]
+
+
+def _start_alone(lab: Lab, server: McpServer) -> str | None:
+    argv = lab.confined([server.command, *server.args])
+    try:
+        ended = lab.run(*argv, env={**lab.env, **server.env}, timeout=_SERVER_SECS)
+    except OSError as error:
+        return f"does not run: {error}"
+    except subprocess.TimeoutExpired:
+        return None
+    return f"exits {ended.returncode}: {ended.stderr.strip()[-400:]}" if ended.returncode else None
 
 
 def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
@@ -69,7 +94,7 @@ class ScriptedRule:
 
     def __init__(self, source: Source, context: Context, cast: Cast) -> None:
         self.given: list[schema.Rule] = []
-        self._source, self._context, self._cast = source, context, cast
+        self.source, self._context, self._cast = source, context, cast
         trigger = trigger_of(source, context)
         self._task = trigger.task
         self.rule = model.Rule(
@@ -80,7 +105,7 @@ class ScriptedRule:
         return self._task is None or self._cast.is_asker(request, self._task)
 
     def _reply(self, groups: Mapping[str, str]) -> model.Reply:
-        rule = self._source.build(schema.Rule, {**self._context, **groups})
+        rule = self.source.build(schema.Rule, {**self._context, **groups})
         self.given.append(rule)
         body = rule.body
         match rule.kind:

@@ -7,6 +7,7 @@ from clivet_runtime.daemon.store import Store
 
 def status(store: Store, task: Task) -> replies.Status:
     """Without what only a running daemon knows of the task's process."""
+    latest = store.events(task.id, tail=1) if task.working else []
     return {
         "id": task.id,
         "name": task.name,
@@ -28,6 +29,7 @@ def status(store: Store, task: Task) -> replies.Status:
         "turn_started": task.turn_started,
         "tool_count": task.tool_count,
         "last_tool": task.last_tool,
+        "notice": next((event.data["text"] for event in latest if event.kind == "notice"), None),
         "error": task.error,
         "working": bool(task.working),
         "process": False,
