@@ -3,7 +3,7 @@
 import json
 import secrets
 import socket
-import time
+from contextlib import suppress
 
 import pytest
 
@@ -14,13 +14,6 @@ TERMINAL = {"clis": ["claude"], "topic": "hosts", "via": "terminal", "needs": ["
 TEAMS = {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}
 # No event says that nothing is going to happen. The controls are woken in a fraction of this.
 WATCH_SECS = 2
-
-
-def within(seconds, look):
-    end = time.monotonic() + seconds
-    while not (found := look()) and time.monotonic() < end:
-        time.sleep(0.02)
-    return found
 
 
 @pytest.mark.claim(
@@ -62,7 +55,9 @@ def test_teammate(lab, check, deadline, team=True):
         started = [job, lines] if any(map(can_monitor, lab.model.requests)) else [job]
         passed = [gate.release(deadline.left()) for gate in started]
         check.given(all(passed), "its commands outlived its turn")
-        woken = within(WATCH_SECS if team else deadline.left(), lambda: mate.read().turns > 1)
+        woken = False
+        with deadline.within(WATCH_SECS if team else None), suppress(TimeoutError):
+            woken = deadline.until(lambda: mate.read().turns > 1, "another turn")
         check("asleep", not woken, "it began another turn")
 
 

@@ -65,8 +65,8 @@ def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
     trials = _estimate(args, paths)
     if cores == 1 or trials < _FEWEST_TRIALS_FOR_WORKERS:
         return []
-    # Cells differ in length tenfold, so they are handed out one at a time.
     workers = max(min(cores, trials // 4), min(2 * cores, trials // _TRIALS_FOR_A_SPARE_WORKER))
+    # Cells differ in length tenfold, so they are handed out one at a time.
     return ["-n", str(workers), "--maxschedchunk=1"]
 
 
@@ -81,9 +81,8 @@ def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
     words = set(re.findall(r"[\w.-]+", (args.k or "").lower())) - {"and", "or"}
     files = list(locations.claim_files(paths))
     if words and "not" not in words:
-        files = [(file, n) for file, n in files if any(w in _name(file) for w in words)] or files[
-            :4
-        ]
+        named = [(file, n) for file, n in files if any(w in _name(file) for w in words)]
+        files = named or files[:4]
     claims = len(paths) if all("::" in path for path in paths) else sum(n for _, n in files)
     versions = sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli) if args.cli else 3
     cells = claims * versions

@@ -93,9 +93,7 @@ class Host:
                 self.launch = replace(self.launch, session=session)
             case signals.TurnStarted():
                 self.busy = True
-            case signals.MessageRead(message):
-                self._unread.discard(message)
-            case signals.MessageRefused(message):
+            case signals.MessageRead(message) | signals.MessageRefused(message):
                 self._unread.discard(message)
             case signals.ToolStarted():
                 self.calls[signal.call] = signal.detail

@@ -147,9 +147,9 @@ class Route(ABC):
 
 def hook_blocked(error: str | None) -> bool:
     """Whether a turn failed only in that a hook refused its prompt. Its log may show no turn."""
-    from clivet_runtime.agents.turns import blocked_by_hook
+    from clivet_runtime.agents.turns import HOOK_BLOCKED
 
-    return (error or "").startswith(blocked_by_hook(None).partition(":")[0])
+    return (error or "").startswith(HOOK_BLOCKED)
 
 
 def route_class(via: str) -> type[Route]:

@@ -9,6 +9,7 @@ from clivet_runtime.agents.signals import Signal, TurnStatus
 
 Answer = Callable[[bool, str], None]
 
+HOOK_BLOCKED = "a hook blocked the message"
 READ_ONLY = "This task is read-only, so it may change nothing."
 _MAIN_ARGUMENTS = ("command", "cmd", "file_path", "target_file", "pattern", "url", "description")
 
@@ -23,7 +24,7 @@ def summary(arguments: Any) -> str:
 
 
 def blocked_by_hook(reason: str | None) -> str:
-    return f"a hook blocked the message: {reason or 'it gave no reason'}"
+    return f"{HOOK_BLOCKED}: {reason or 'it gave no reason'}"
 
 
 def in_full(facts: Mapping[str, Any], arguments: Mapping[str, Any] | None = None) -> str:
