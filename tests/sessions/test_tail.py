@@ -3,9 +3,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import zstandard
 
+from clivet.probe import Starter
+from clivet.scenario.route import Deadline
+from clivet_runtime import sessions
 from clivet_runtime.sessions import Transcript
-from tests.sessions.homes import LATEST, copy_home, fork, lines, outline, prompts
+from tests.sessions.homes import LATEST, copy_home, fork, lines, outline, prompts, story
 
 
 def last_turn(session):
@@ -102,3 +106,57 @@ def test_following_goes_on_in_a_new_segment(tmp_path):
     writes = [lambda: aside.rename(reverted.path), *[lambda: None] * 20]
     events = followed(home.find(reverted.id), writes, window=None)
     assert prompts(events) == ["The fork's own", "Taken back", "After the revert"]
+
+
+@pytest.mark.parametrize("tail", [False, True])
+@pytest.mark.parametrize("rewrite", ["shorter", "longer", "emptied"])
+def test_following_gives_each_event_once_when_the_log_is_rewritten(session, rewrite, tail):
+    data, whole = session.path.read_bytes(), session.read().events
+    split = next(n for n, event in enumerate(whole) if event.text == "After the switch")
+    old, _, new = data.partition(whole[split].record)
+    kept = {"shorter": old.replace(whole[0].record, b""), "longer": old.replace(b"}\n", b" }\n")}
+    kept = kept.get(rewrite, b"")
+    session.path.write_bytes(old)
+    window = len(old) // 2 if tail else None
+    backlog = followed(session, [], window=window)
+    versions = [kept, kept + whole[split].record + new]
+    writes = [lambda v=v: session.path.write_bytes(v) for v in versions]
+    assert outline(followed(session, writes, window=window)) == outline(backlog + whole[split:])
+
+
+def test_following_goes_on_after_a_log_was_compressed_and_resumed(tmp_path):
+    session = story(copy_home(LATEST["codex"], tmp_path / "home"))
+    data, whole = session.path.read_bytes(), session.read().events
+    old, packed = data[: data.index(last_turn(session))], Path(f"{session.path}.zst")
+    session.path.write_bytes(old)
+    steps = [
+        lambda: (packed.write_bytes(zstandard.compress(old)), session.path.unlink()),
+        lambda: (session.path.write_bytes(data), packed.unlink()),
+    ]
+    assert followed(session, steps, window=None) == whole
+
+
+def test_following_goes_on_after_codex_has_migrated_the_log(make_lab):
+    lab = make_lab("codex")
+    raw = Starter(lab.builds["codex"], lab, Deadline(300))
+    try:
+        cli = raw(historyMode="legacy")
+        for prompt in ("one", "two"):
+            cli.turn(prompt)
+        cli.close()
+        session = sessions.find("codex", cli.session, lab.env)
+        old = session.path.read_bytes()
+
+        def migrate_and_go_on():
+            assert lab.run("codex", "migrate-rollouts", "--apply").returncode == 0
+            resumed = raw(resume=cli.session)
+            resumed.turn("three")
+            resumed.log(3)
+            resumed.close()
+
+        events = followed(session, [migrate_and_go_on])
+    finally:
+        raw.close()
+    assert not session.path.read_bytes().startswith(old)
+    assert prompts(events) == ["one", "two", "three"]
+    assert outline(events) == outline(session.read().events)

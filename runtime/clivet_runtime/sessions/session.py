@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from clivet_runtime.sessions import files
 from clivet_runtime.sessions.events import KINDS, Damage, Event, Header, Kind, LogError
 from clivet_runtime.sessions.files import Segment
-from clivet_runtime.sessions.follow import growing_batches
+from clivet_runtime.sessions.follow import growing_batches, once_each
 from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole
 from clivet_runtime.sessions.store import format_of, store_of
 
@@ -119,8 +118,7 @@ class Session:
         if window is not None:
             backlog = self._parse(files.batches_of(parts, start.damage), start)
             skip = max(0, sum(event.kind in kinds for event in backlog) - limit)
-        locate = partial(store_of(self.cli).locate, self.home, self.id)
-        events = self._parse(growing_batches(parts, summary.damage, locate, wait), summary)
+        events = once_each(self._readings(parts, summary, wait), start.truncated)
         return islice((event for event in events if event.kind in kinds), skip, None)
 
     def head(self) -> Transcript:
@@ -193,6 +191,24 @@ class Session:
 
     def _segments(self) -> list[Segment]:
         return store_of(self.cli).segments(self.home, self.path)
+
+    def _readings(
+        self, parts: list[Segment], summary: Transcript, wait: Callable[[], object]
+    ) -> Iterator[Iterator[Event]]:
+        """Follow `parts`, and after each move or rewrite the whole log from its start."""
+        store, path = store_of(self.cli), self.path
+
+        def latest() -> Path:
+            return store.locate(self.home, self.id) or path
+
+        def moved() -> bool:
+            return latest() != path
+
+        while True:
+            yield self._parse(growing_batches(parts, summary.damage, moved, wait), summary)
+            path = latest()
+            parts = store.segments(self.home, path)
+            summary.header, summary.damage = store.header(path), Damage()
 
     def _tail(
         self, limit: int, kinds: Collection[Kind], window: int
