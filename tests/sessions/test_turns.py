@@ -90,6 +90,15 @@ def test_grok_counts_no_turn_for_a_slash_command():
     assert read("grok", command, update("turn_completed", stop_reason="end_turn")) == []
 
 
+def test_grok_tells_of_a_rewind_and_counts_the_prompt_that_is_sent_again():
+    first = update("user_message_chunk", content=text("q"), _meta={"promptIndex": 0})
+    assert read("grok", first, update("rewind_marker", target_prompt_index=0), first) == [
+        (1, "user", "q"),
+        (1, "notice", "Rewound to before prompt 1"),
+        (2, "user", "q"),
+    ]
+
+
 def item(**payload):
     return {"type": "response_item", "payload": payload}
 

@@ -23,6 +23,7 @@ _BOOKKEEPING = frozenset(
     [
         "agent_thought_chunk",
         "auto_compact_completed",
+        "auto_compact_failed",
         "auto_compact_started",
         "available_commands_update",
         "background_tasks",
@@ -45,6 +46,7 @@ _READ = (
     "tool_call",
     "tool_call_update",
     "turn_completed",
+    "rewind_marker",
 )
 _ENDINGS: dict[str | None, Status] = {"end_turn": "completed", "cancelled": "aborted"}
 _WRAPPED_STEER = re.compile(r"[^\n]*\n<user_query>\n(.*)\n</user_query>", re.DOTALL)
@@ -85,6 +87,7 @@ class _Update(Struct, gc=False, frozen=True):
     rawOutput: _RawOutput | str | list[Any] | None = None
     stop_reason: str | None = None
     agent_result: str | None = None
+    target_prompt_index: int = 0
     meta: _UpdateMeta = field(name="_meta", default=_UpdateMeta())
 
 
@@ -167,6 +170,11 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
         elif name == "turn_completed":
             kind, text = "turn_end", update.agent_result or ""
             status = _ENDINGS.get(update.stop_reason, "failed")
+        elif name == "rewind_marker":
+            text = f"Rewound to before prompt {update.target_prompt_index + 1}"
+            yield Event("notice", text, turn, meta.agentTimestampMs, line, model)
+            prompt = None  # The next one may have the same index as the last.
+            continue
         else:
             if line != PAUSE:
                 count_unknown(damage, name)

@@ -42,6 +42,8 @@ class Stream:
         self._active = active
         self._prompt: str | None = None
         self._chunks: list[str] = []
+        self._attempt: int | None = None
+        self._retried = False
         self._blocked: str | None = None
 
     def feed(self, kind: str, params: Message) -> None:
@@ -72,6 +74,11 @@ class Stream:
     def _update(self, kind: str, update: Message, params: Message) -> None:
         match kind:
             case "agent_message_chunk":
+                attempt = params.get("_meta", {}).get("streamStartMs")
+                # Grok drops a response that broke off. Its last chunks can follow the notice.
+                if self._retried and attempt != self._attempt:
+                    self._chunks.clear()
+                self._attempt = attempt
                 self._chunks.append(update["content"].get("text", ""))
                 self._active()
             case "response_completed":  # One prompt can draw several (grok-two-answers).
@@ -99,6 +106,7 @@ class Stream:
                 self._active()
             case "retry_state":
                 if update.get("type") == "retrying":
+                    self._retried = True
                     self.turns.emit(Notice(f"retrying a model request: {update.get('reason')}"))
             case "_x.ai/mcp/init_progress":
                 self.has_mcp = True
@@ -112,6 +120,7 @@ class Stream:
             self.turns.emit(MessageRead(message))
         self.turns.say("".join(self._chunks))
         self._chunks.clear()
+        self._retried = False
 
     def _tool_update(self, update: Message) -> None:
         call, status = update["toolCallId"], update.get("status")
