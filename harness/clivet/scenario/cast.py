@@ -133,6 +133,16 @@ class Cast:
         if name in self.commands or self.find(name):
             self.wait(name)
 
+    def come_to_rest(self) -> None:
+        """Wait while tasks work, unless the scenario holds one up. Some are meant never to end."""
+
+        def at_rest() -> bool:
+            held = any(gate.waiting for gate in list(self.lab.gates.values()))
+            return held or not any(route.at_work() for route in self.routes)
+
+        with self.deadline.within(self.deadline.seconds), suppress(TimeoutError):
+            self.deadline.until(at_rest, "")
+
     def check_alive(self) -> None:
         for name, route in self._spawned.items():
             route.check_alive(name)

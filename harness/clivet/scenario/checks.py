@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clivet.errors import CliError
 from clivet.scenario import wording
-from clivet.scenario.cast import Cast
+from clivet.scenario.cast import Actor, Cast
 from clivet.scenario.matching import event_fits, request_fits, text_fits
 from clivet.scenario.schema import (
     Check,
@@ -35,6 +35,7 @@ class Judge:
         self._lab = cast.lab
         self._log_checks: dict[str, LogCheck] = {}
         self._before: dict[Path, bytes] = {}
+        self._rested = False
 
     def remember_files(self) -> None:
         """Note how the files stand before the first step, for `changed`."""
@@ -49,8 +50,11 @@ class Judge:
         """Wait until what the check looks at can no longer change."""
         if task := getattr(check.body, "task", None):
             self._cast.settle(task)
-        if check.output:
+        elif check.output:
             self._settle_output(check.output)
+        elif not self._rested:
+            self._cast.come_to_rest()
+            self._rested = True
 
     def _settle_output(self, check: OutputCheck) -> None:
         if check.exit is not None or check.lacks:
@@ -67,7 +71,7 @@ class Judge:
 
     def _log(self, check: LogCheck) -> Finding:
         wanted = wording.wanted(check)
-        actor = self._cast.find(check.task)
+        actor = self._find(check.task)
         log = self._cast.log(actor)
         if log is None:
             missing = f"{check.task} has no log" if actor else f"there is no {check.task}"
@@ -81,6 +85,13 @@ class Judge:
         events = transcript.events
         if not transcript.turns:
             raise Unreadable(f"the log of {check.task} holds no turn that clivet can recognise")
+        alike = [event for event in events if check.kind in (None, event.kind)]
+        for field in ("model", "effort"):
+            if getattr(check, field) and alike and not any(getattr(e, field) for e in alike):
+                raise Unreadable(
+                    f"no {check.kind or 'log'} event of {check.task} gives its {field};"
+                    " use a request check"
+                )
         matches = [events[index] for index in self._matches(check, events)]
         complete = check.count is not None or check.only_excludes or not matches
         if complete and not transcript.damage.whole:
@@ -91,9 +102,18 @@ class Judge:
             selected = self._matches(check.model_copy(update={"lacks": []}), events)
             if spoilt := [events[i] for i in selected if not text_fits(check, events[i].text)]:
                 return _spoilt(wanted, list(map(wording.event, spoilt)))
-        nearest = matches or [event for event in events if event.kind == check.kind] or events
+        nearest = matches or alike or events
         shown = tuple(map(wording.event, nearest[-_EVENTS_KEPT:]))
         return _counted(check.count, len(matches), wanted, shown)
+
+    def _find(self, task: str) -> Actor | None:
+        actor, command = self._cast.find(task), self._cast.commands.get(task)
+        if actor is None and command and command.saw_requests:
+            raise Unreadable(
+                f"the model was asked while {task} ran, but clivet finds no session that it"
+                " started; use a request check with no task"
+            )
+        return actor
 
     def _matches(self, check: LogCheck, events: Sequence[Event]) -> list[int]:
         start = self._start(check, events)
@@ -114,7 +134,7 @@ class Judge:
             one_each = {request.session: request for request in requests}
             own = {key for key, request in one_each.items() if self._cast.made(request, task)}
             requests = [request for request in requests if request.session in own]
-            if check.count == 0 and not requests and self._cast.find(task) is None:
+            if not requests and self._find(task) is None and check.count == 0:
                 raise Unreadable(f"there is no {task}, so nothing can be shown of its requests")
         matches = [request for request in requests if request_fits(check, request)]
         if check.only_excludes and len(matches) < len(requests):
@@ -184,4 +204,6 @@ def _fingerprints(top: Path) -> dict[Path, bytes]:
 def _fingerprint(path: Path) -> bytes:
     if path.is_symlink():
         return bytes(path.readlink())
-    return hashlib.sha256(path.read_bytes()).digest() if path.is_file() else b""
+    if not path.is_file():
+        return b""
+    return hashlib.sha256(path.read_bytes()).digest() + b"%o" % path.stat().st_mode

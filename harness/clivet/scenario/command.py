@@ -26,6 +26,7 @@ class Command:
         self._lab = lab
         self._older = set(self._sessions())
         self._newer: list[tuple[str, str]] | None = None
+        self._requests = slice(len(lab.model.requests), None)
         # Files, not pipes: a child that the command leaves behind would keep a pipe open.
         folder = tempfile.mkdtemp(prefix="run-", dir=lab.root)
         self._stdout, self._stderr = lab.root / folder / "stdout", lab.root / folder / "stderr"
@@ -60,13 +61,20 @@ class Command:
     def stderr(self) -> str:
         return self._stderr.read_text(encoding="utf-8", errors="replace")
 
+    @property
+    def saw_requests(self) -> bool:
+        """Whether any session asked the model while it ran."""
+        return any(each.kind == "main" for each in self._lab.model.requests[self._requests])
+
     def wait(self, seconds: float) -> None:
         try:
             self._process.wait(seconds)
         except subprocess.TimeoutExpired:
             said = f"; the end of its stderr: {self.stderr[-400:]}" if self.stderr else ""
             raise TimeoutError(f"the command {self.name} to exit{said}") from None
-        self._newer = self.new_sessions()
+        if self._newer is None:
+            self._newer = self.new_sessions()
+            self._requests = slice(self._requests.start, len(self._lab.model.requests))
 
     def stop(self) -> None:
         if self.exit is not None:

@@ -57,6 +57,12 @@ class DispatchRoute(Route):
             if self._client.status(name)["state"] == "failed":
                 self._raise_if_dead(self._client.settle(name, _CLOSE_SECS))
 
+    def at_work(self) -> bool:
+        with suppress(NotRunning):  # Looking must not start a daemon that the scenario stopped.
+            tasks = self._client.tasks(everyone=True)["tasks"]
+            return not (all(map(_stopped, tasks)) or any(task["requests"] for task in tasks))
+        return False
+
     def cancel(self, name: str) -> None:
         self._ask(lambda client: client.cancel(name))
         self.until(name, _stopped, "to stop")

@@ -175,6 +175,10 @@ class HostRoute(Route):
     def check_alive(self, name: str) -> None:
         self._hosts[name].check_alive()
 
+    def at_work(self) -> bool:
+        hosts = self._hosts.values()
+        return any(host.busy for host in hosts) and not any(host.requests for host in hosts)
+
     def explain(self) -> list[str]:
         said = {name: host.stderr.decode(errors="replace") for name, host in self._hosts.items()}
         return [f"end of {name}'s stderr: {text[-400:]}" for name, text in said.items() if text]

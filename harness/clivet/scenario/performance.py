@@ -59,7 +59,7 @@ class Performance:
             models=lab.models(script.cli),
             gate=lambda name: lab.gate(name).command,
             task=lambda name: TaskView(cast, name),
-            output=lambda name: cast.commands[name].stdout.strip(),
+            output=self._output,
         )
         self._context = script.context(self._values)
         self._last_task: str | None = None
@@ -83,6 +83,13 @@ class Performance:
                 left = self._lab.leftovers()
                 found = f"still running: {'; '.join(left)}" if left else ""
                 trial.record(Finding(not left, "wanted no process left", found, id=LEFTOVERS))
+
+    def _output(self, name: str) -> str:
+        command = self._cast.commands[name]
+        self._deadline.until(
+            lambda: command.exit is not None or "\n" in command.stdout, f"{name} to print a line"
+        )
+        return command.stdout.strip()
 
     def _prepare(self) -> None:
         script, lab = self._script, self._lab
@@ -200,14 +207,18 @@ class Performance:
             raise TimeoutError(f"checks to hold: {'; '.join(false)}")
 
     def _final_checks(self) -> None:
-        control = self._trial.control
+        control, target = self._trial.control, None
         for source in self._script.expect:
             self._trial.line = self._line(source)
             check = source.build(Check, self._context)
             self._judge.introduce(check)
             self._judge.settle(check)  # Under a control too: a later check may rely on the wait.
-            if control is None or check.given or check.id == control.breaks:
+            if control is None or check.given:
                 self._record(self._decide(check, source))
+            elif check.id == control.breaks:
+                target = self._decide(check, source)
+        if target:  # It ends the run, so it comes after every precondition.
+            self._record(target)
 
     def _decide(self, check: Check, source: Source) -> Finding:
         # The numbers are those of the entry, and of its step if it has one.

@@ -140,6 +140,10 @@ class Route(ABC):
         """Raise CliError if the task's CLI has died. Asked before any check is called false."""
         return
 
+    def at_work(self) -> bool:
+        """Whether a task is working, and none waits for a decision."""
+        return False
+
     def explain(self) -> list[str]:
         """Lines to show under a failure, such as the last screen. Called before `close`."""
         return []
