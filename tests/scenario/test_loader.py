@@ -11,6 +11,9 @@ from hypothesis import strategies as st
 from clivet import locations, sniff
 from clivet.scenario.document import Document, InvalidScenario, typed
 from clivet.scenario.loader import load
+from clivet.scenario.schema import McpServer, RequestCheck, Run
+from clivet.scenario.script import Values
+from clivet.scenario.templates import render
 
 SOUND = """\
 claim: A steer arrives.
@@ -79,7 +82,7 @@ def refusal(save):
         (
             'text: "{{ mark }}"',
             'text: "{{ tasks.child.pid }}"',
-            "8:29: 'dict object' has no attribute",
+            '8:29: there is no field "pid"',
         ),
         (
             "to: child",
@@ -140,6 +143,24 @@ def refusal(save):
             "known: [{cli: grok, versions: newer, fails: read, why: x}]\nvars:",
             '3:31: "newer" is not a range of versions',
         ),
+        ("spawn:", "spwn:", '5:5: unknown key "spwn"; did you mean "spawn"?'),
+        ("kind: user", "matches: ", "12:24: matches has no value"),
+        ("vars:", "model:\n  say: x\n  when: #12\nvars:", "5:3: when has no value"),
+        ("kind: user", r'matches: "\bword"', r"12:33: in double quotes, \b is a backspace"),
+        ("kind: user", "kind: user, tool: Bash", "12:10: only tool_call and tool_result events"),
+        ("kind: user", "kind: tool_call, status: failed", "12:10: only tool_result and turn_end"),
+        ("breaks: read", "breaks: steer", '14:30: "steer" cannot fail'),
+        ("prompt:", "as: host, timeout: 5, prompt:", "5:56: only a task that dispatch starts"),
+        (
+            '"{{ mark }}"}\n  - release: work',
+            "x, tier: read}\n  - release: work\nvia: terminal",
+            "8:32: the terminal route cannot change a tier",
+        ),
+        (
+            "release: work",
+            "keys: {to: child/1, press: esc}\nvia: terminal",
+            "9:5: child/1 has no terminal",
+        ),
         ("controls:", "---\ncontrols:", "14:1: a second document"),
     ],
 )
@@ -169,6 +190,20 @@ def test_every_mistake_is_reported_at_once(refusal):
     assert [line.split(":")[0] for line in refusal(broken)] == ["5", "12", "14", "15", "16"]
 
 
+@pytest.mark.parametrize(
+    "key", ["tokens", "vars", "steps", "expect", "controls", "spawn", "name", "send", "log"]
+)
+def test_a_misspelt_key_hides_no_other_mistake(refusal, key):
+    broken = SOUND.replace("to: child", "to: chld").replace("kind: user", "kind: usr")
+    broken = broken.replace("without: steer", "without: stear")
+    others = [message.partition(" ")[2] for message in refusal(broken)]
+    messages = [line.partition(" ")[2] for line in refusal(broken.replace(key, key[:-1] + "x"))]
+    assert len(others) == 3
+    assert sorted(messages) == sorted(
+        [*others, f'unknown key "{key[:-1]}x"; did you mean "{key}"?']
+    )
+
+
 @pytest.mark.parametrize("expect", ["", "expect: [{given: true, file: {path: a}}]"])
 def test_a_scenario_must_check_something(refusal, expect):
     [line] = refusal(f"claim: x\nsteps: [{{spawn: {{name: a, prompt: b}}}}, {{wait: a}}]\n{expect}")
@@ -179,6 +214,23 @@ def test_a_control_may_not_change_its_own_check(refusal):
     changed = SOUND.replace('contains: "{{ mark }}"', 'contains: "{{ tier }}"')
     [line] = refusal(changed.replace("without: steer", "set: {tier: read}"))
     assert line.startswith('14:5: this control changes the check "read" itself')
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        '[{id: a, log: {task: one, contains: "{{ v }}"}}, {id: b, log: {task: one, after: a}}]',
+        '[{id: b, log: {task: one, contains: "{{ outputs[v] }}"}}]',
+        '[{id: b, log: {task: one, contains: "{{ tasks[v].session }}"}}]',
+    ],
+    ids=["after", "outputs", "tasks"],
+)
+def test_nor_may_it_change_what_its_check_is_made_from(refusal, checks):
+    [line] = refusal(
+        "claim: x\nvars: {v: one}\ncontrols: {set: {v: two}, breaks: b}\n"
+        f"steps: [run: {{name: one, argv: ls}}, run: {{name: two, argv: ls}}]\nexpect: {checks}"
+    )
+    assert 'this control changes the check "b" itself' in line
 
 
 @pytest.mark.parametrize(
@@ -243,9 +295,52 @@ def test_text_is_not_retyped(save, text):
     assert typed(scenario.scripts["claude"][0].variables["v"].data) == text
 
 
+def first_context(script):
+    return script.context(Values(dict.fromkeys(script.header.tokens, "t"), (), str, str, str))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("false", False), ("False", False), ("TRUE", True), ("1.0", 1.0), ("0.00001", 1e-5)],
+        *[("1.10", "1.10"), ("no", "no")],
+    ],
+)
+def test_a_var_prints_as_typed_and_reaches_a_program_with_its_type(save, text, value):
+    [script] = load(save(SOUND.replace("full}", f"full, v: {text}}}"))).scripts["grok"]
+    uses = ["<{{ v }}>", "{{ v }}", "{{ true if v else false }}"]
+    filled = typed(render(uses, first_context(script), ()))
+    assert json.dumps(filled) == json.dumps([f"<{text}>", value, bool(value)])
+
+
+def test_a_list_of_one_can_be_its_item_everywhere():
+    assert Run(name="r", argv="ls 'a b'").argv == ["ls", "a b"]
+    assert list(McpServer(tools="jot").tools) == ["jot"]
+
+
+def test_a_step_whose_checks_are_all_for_other_clis_is_left_out(save):
+    step = "  - expect: {clis: codex, file: {path: a}}\n  - release"
+    scripts = load(save(SOUND.replace("  - release", step))).scripts
+    assert [cli for cli, [script] in scripts.items() if len(script.steps) == 5] == ["codex"]
+
+
+@pytest.mark.parametrize("change", ["{tier: {Grok: read}}", "{GROK: {tier: read}}"])
+def test_a_control_sets_a_value_for_each_cli_as_vars_does(save, change):
+    scenario = load(save(SOUND.replace("without: steer", f"set: {change}")))
+    [control] = scenario.header.controls
+    tiers = {cli: first_context(s.under(control))["tier"] for cli, [s] in scenario.scripts.items()}
+    assert tiers == {"claude": "full", "codex": "full", "grok": "read"}
+
+
+def test_a_server_can_have_the_name_of_a_cli(save):
+    scripts = load(save(SOUND + "mcp: {codex: {command: codex mcp-server}}")).scripts
+    assert [list(script.section("mcp")) for [script] in scripts.values()] == [["codex"]] * 3
+
+
 def test_words_may_be_in_any_letter_case(save):
     header = load(save(SOUND.replace("full", "Full") + "clis: Codex\nmodes: [LIVE]\n")).header
     assert (header.clis, header.modes) == (["codex"], ["live"])
+    assert RequestCheck(effort="Low").effort == "low"
 
 
 def test_values_can_be_given_for_each_cli_in_either_order(save):
@@ -287,7 +382,7 @@ def test_a_scalar_prints_back_as_it_was_typed(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "scalar.yaml"
     path.write_bytes(f"key: {text}\n".encode())
     try:
-        value = typed(Document(path, "").data["key"])
+        value = typed(Document(path, "").data["key"], keep_spelling=True)
     except InvalidScenario:
         return
     assert (value if isinstance(value, str) else json.dumps(value)) == text
@@ -349,7 +444,10 @@ def test_a_check_cannot_look_while_the_last_step_is_at_work(refusal, step, name,
     ]
 
 
-@pytest.mark.parametrize("template", ["{{ [].append(1) }}", "{{ 1 | nope if mark }}"])
+@pytest.mark.parametrize(
+    "template",
+    ["{{ [].append(1) }}", "{{ 1 | nope if mark }}", "{{ gate }}", "stop {{ tasks.child }}"],
+)
 def test_a_template_that_jinja_refuses_to_run_is_a_mistake(refusal, template):
     [message] = refusal(SOUND.replace('text: "{{ mark }}"', f'text: "{template}"'))
     assert message.startswith("8:29: the template cannot be filled in")

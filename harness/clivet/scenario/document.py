@@ -30,7 +30,7 @@ _LIKELY_CAUSES = (
     (r"(?m)^```", "remove the Markdown fence"),
     (r":\s+([`@%]|\{[{%]|[^\s\"'{\[][^\n]*: )[^\n]*$", "put the value in quotes"),
 )
-_JSON_SCALAR = re.compile(r"true|false|null|0|-?[1-9]\d{0,17}|-?(0|[1-9]\d{0,7})\.\d{0,6}[1-9]")
+_JSON_SCALAR = re.compile(r"(?ai)true|false|null|-?(0|[1-9]\d{0,17})(\.0|\.\d{0,16}[1-9])?")
 
 
 class InvalidScenario(UsageError):
@@ -41,15 +41,26 @@ class Plain(str):
     """A scalar that was written without quotes."""
 
 
-def typed(value: Any) -> Any:
-    """Give types to free-form data, but only where the value would print back as it was typed."""
+class Spelt(str):
+    """A value such as `False` or `0.00001`, kept as text because JSON would print it otherwise."""
+
+    def value(self) -> Any:
+        return json.loads(self.lower())
+
+    def __bool__(self) -> bool:
+        return bool(self.value())
+
+
+def typed(value: Any, *, keep_spelling: bool = False) -> Any:
+    """Give types to free-form data. What would lose by it, such as `1.10`, stays text."""
     if isinstance(value, dict):
-        return {str(key): typed(item) for key, item in value.items()}
+        return {str(key): typed(item, keep_spelling=keep_spelling) for key, item in value.items()}
     if isinstance(value, list):
-        return [typed(item) for item in value]
-    if isinstance(value, Plain):
-        return json.loads(value) if _JSON_SCALAR.fullmatch(value) else str(value)
-    return value
+        return [typed(item, keep_spelling=keep_spelling) for item in value]
+    if isinstance(value, Plain) and _JSON_SCALAR.fullmatch(value):
+        spelt = Spelt(value)
+        return spelt if keep_spelling and json.dumps(spelt.value()) != value else spelt.value()
+    return str(value) if isinstance(value, Plain) else value
 
 
 class Document:
@@ -58,6 +69,8 @@ class Document:
     def __init__(self, path: Path, shown: str) -> None:
         self.path = path
         self.shown = shown
+        self.misspelt: dict[Place, str] = {}
+        """How each key was written that `data` holds under its right name."""
         self._keys: dict[Place, tuple[int, int]] = {}
         self._values: dict[Place, tuple[int, int]] = {(): (1, 1)}
         self._faults: set[tuple[tuple[int, int], str]] = set()
@@ -67,6 +80,7 @@ class Document:
 
     def position(self, place: Place, *, key: bool = False) -> tuple[int, int]:
         """The line and column of `place`, or of the nearest thing around it that was written."""
+        place = tuple(self.misspelt.get(place[: n + 1], part) for n, part in enumerate(place))
         if key and place in self._keys:
             return self._keys[place]
         while place not in self._values:

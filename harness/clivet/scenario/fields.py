@@ -27,11 +27,15 @@ class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+def likely(word: str, choices: Iterable[str]) -> str | None:
+    return next(iter(get_close_matches(word.strip().lower(), choices, n=1)), None)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about `word`: the likely spelling, or else all that is allowed."""
     allowed = sorted(set(choices))
-    if close := get_close_matches(word.strip().lower(), allowed, n=1):
-        return f'; did you mean "{close[0]}"?'
+    if close := likely(word, allowed):
+        return f'; did you mean "{close}"?'
     return f"; expected one of {', '.join(allowed)}" if allowed else ""
 
 
@@ -61,6 +65,8 @@ def _cli(text: str) -> str:
 
 
 def _pattern(text: str) -> str:
+    if "\b" in text:
+        raise ValueError(r"in double quotes, \b is a backspace; put the pattern in single quotes")
     try:
         re.compile(text)
     except re.error as error:

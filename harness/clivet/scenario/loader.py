@@ -16,7 +16,7 @@ from clivet.scenario.fields import suggest
 from clivet.scenario.rehearsal import Rehearsal
 from clivet.scenario.schema import Check, Header, ScenarioFile, Step
 from clivet.scenario.script import BUILT_IN_NAMES, Script, Source, control_place
-from clivet.scenario.validation import Faults, keys_of, validate
+from clivet.scenario.validation import Faults, keys_of, respelt, unknown_key, validate
 
 MAX_MATRIX = 256
 
@@ -35,6 +35,7 @@ class Scenario:
 def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenario:
     """`shown` is the path as messages give it, and `via` a route to add. Raises InvalidScenario."""
     document = Document(path, shown or str(path))
+    document.data = respelt(document, ScenarioFile, document.data)
     header = _header(document)
     if via and via not in header.via:
         header = header.model_copy(update={"via": [*header.via, via]})
@@ -57,11 +58,9 @@ def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenar
 def _header(document: Document) -> Header:
     """Build the header, setting faulty keys aside so that the rest of the file is checked too."""
     allowed = keys_of(ScenarioFile)
-    meant: set[str] = set()
+    faulty: set[str] = set()
     for key in document.data.keys() - allowed.keys():
-        hint = suggest(key, allowed)
-        document.fault((key,), f'unknown key "{key}"{hint}', key=True)
-        meant.update(name for name in allowed if f'"{name}"' in hint)
+        document.fault((key,), unknown_key(key, allowed), key=True)
     data = {"id": document.path.stem, "topic": document.path.absolute().parent.name}
     data |= {k: v for k, v in document.data.items() if k in Header.model_fields and v is not None}
     try:
@@ -71,9 +70,8 @@ def _header(document: Document) -> Header:
         for fault in error.faults:
             if fault.place[0] == "id" and "id" not in document.data:
                 document.fault((), f"the file's name is its id: {fault.message}, or set id")
-            elif fault.place[0] not in meant:
+            else:
                 document.fault(fault.place, fault.message, key=fault.at_key)
-        meant |= faulty
         sound = {key: value for key, value in data.items() if key not in faulty}
         header = validate(Header, {"id": "unnamed", "claim": "unstated", **sound})
     if "bare" in header.via:
@@ -82,7 +80,7 @@ def _header(document: Document) -> Header:
         document.fault(("matrix",), f"the matrix has more than {MAX_MATRIX} combinations")
         raise document.error()
     # Without these, everything that refers to them would be reported as well.
-    if meant & {"tokens", "vars", "matrix", "clis", "steps", "expect"} or "bare" in header.via:
+    if faulty & {"tokens", "vars", "matrix", "clis"} or "bare" in header.via:
         raise document.error()
     return header
 
@@ -123,6 +121,8 @@ def _not_a_check(main: Rehearsal, name: str) -> str | None:
         return f'"{name}" is a precondition; when it is false, nothing has been tested'
     if name in main.checks:
         return None
+    if name in main.ids:
+        return f'"{name}" cannot fail; name a check under expect, or a wait, reach or expect step'
     return f'no check has the id "{name}"{suggest(name, main.checks)}'
 
 
@@ -138,10 +138,10 @@ def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
     for at, name in steps:
         if name not in main.step_ids:
             problems.append((at, f'no step has the id "{name}"{suggest(name, main.step_ids)}'))
-    for name in control.set.keys() - script.variables.keys():
-        problems.append(
-            (("set", name), f'no var is named "{name}"{suggest(name, script.variables)}')
-        )
+    for name, source in script.under(control).replaced.items():
+        if name not in script.variables:
+            message = f'no var is named "{name}"{suggest(name, script.variables)}'
+            problems.append((source.place[len(place) :], message))
     if problem := _not_a_check(main, control.breaks):
         problems.append((("breaks",), problem))
     for at, message in problems:
@@ -150,7 +150,8 @@ def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
         return None
     sabotaged = Rehearsal(script.under(control))
     before, after = main.checks[control.breaks], sabotaged.checks.get(control.breaks, False)
-    if before and after is not None and before != after:
+    moved = main.anchors(before) != sabotaged.anchors(before)
+    if before and after is not None and (before != after or moved):
         message = f'this control changes the check "{control.breaks}" itself, so it proves nothing'
         main.fault(place, message)
     return sabotaged
@@ -158,7 +159,8 @@ def _control(main: Rehearsal, control: Control) -> Rehearsal | None:
 
 def _digest(document: Document, copied: set[Path]) -> str:
     run = {key: value for key, value in document.data.items() if key not in WORDING}
-    digest = hashlib.sha256(json.dumps(typed(run), sort_keys=True).encode("ascii"))
+    text = json.dumps(typed(run, keep_spelling=True), sort_keys=True)
+    digest = hashlib.sha256(text.encode("ascii"))
     for source in sorted(copied, key=Path.as_posix):  # Paths sort by other rules on Windows.
         digest.update(b"\0")
         for name, file in copies.members(source):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from clivet.scenario.claim import LEFTOVERS
 from clivet.scenario.document import Place
 from clivet.scenario.fields import suggest
 from clivet.scenario.route import route_class
-from clivet.scenario.schema import Check, Rule, Step
+from clivet.scenario.schema import Check, LogCheck, Rule, Step
 from clivet.scenario.script import Script, Source, Values, groups_of, trigger_of
 from clivet.scenario.templates import Context, Withheld
 from clivet.scenario.validation import Faults
@@ -21,6 +22,13 @@ T = TypeVar("T")
 
 _SETTINGS = (".json", ".toml")
 _OPTIONAL_STEPS = ("approve", "deny", "switch", "keys", "restart", "kill")
+
+
+@dataclass(frozen=True)
+class TaskStandIn:
+    id: str
+    session: str
+    request: str
 
 
 class Rehearsal:
@@ -34,8 +42,8 @@ class Rehearsal:
         self.checks: dict[str, Check | Step | None] = {LEFTOVERS: None}
         """What `breaks` and `known` can name. None stands for one that could not be built."""
         self.step_ids: set[str] = set()
-        self._ids: set[str] = {LEFTOVERS}
-        self._log_checks: dict[str, str | None] = {}
+        self.ids: set[str] = {LEFTOVERS}
+        self._log_checks: dict[str, LogCheck | None] = {}
         self._gates: set[str] = set()
         self._gate_uses: list[tuple[Place, str]] = []
         self._tasks: set[str] = set()
@@ -43,6 +51,15 @@ class Rehearsal:
         self._run_words: set[str] = set()
         self._whole = True
         self._go_through()
+
+    def anchors(self, part: Check | Step | None) -> list[LogCheck]:
+        """The earlier checks that decide, through `after`, where this one looks."""
+        checks = part.expect or [] if isinstance(part, Step) else [part]
+        found = [check.log for check in checks if check and check.log]
+        for log in found:
+            if (earlier := self._log_checks.get(log.after or "")) and earlier not in found:
+                found.append(earlier)
+        return found
 
     def _go_through(self) -> None:
         script = self.script
@@ -124,10 +141,20 @@ class Rehearsal:
             self._gate_uses.append((place, step.body))
         if step.kill:  # A live lab's daemon is confined, so its process id means nothing out here.
             self._scripted_only(place)
-        for via in self.script.header.via if step.kind in _OPTIONAL_STEPS else ():
-            if step.kind not in route_class(via).optional_steps:
-                self.fault(place, f"the {via} route cannot {step.kind}; change via", key=True)
+        for via in self.script.header.via:
+            self._on_route(place, step, via)
         return step
+
+    def _on_route(self, place: Place, step: Step, via: str) -> None:
+        if step.kind in _OPTIONAL_STEPS and step.kind not in route_class(via).optional_steps:
+            self.fault(place, f"the {via} route cannot {step.kind}; change via", key=True)
+        elif step.kind in ("switch", "keys") and step.task and "/" in step.task:
+            self.fault(place, f"{step.task} has no terminal of its own", key=True)
+        elif step.send and step.send.tier and via != "dispatch" and step.task in self._tasks:
+            self.fault((*place, "tier"), f"the {via} route cannot change a tier", key=True)
+        elif step.spawn and step.spawn.timeout and (via != "dispatch" or step.spawn.role == "host"):
+            message = "only a task that dispatch starts has a time limit"
+            self.fault((*place, "timeout"), message, key=True)
 
     def _race(self, place: Place, last: Step, first: Check) -> None:
         """A check that names no task waits for none, and would look before the work is done."""
@@ -153,12 +180,14 @@ class Rehearsal:
         self._claim_id(source)
         if check is not None:
             place = (*source.place, check.kind)
+            self._blanks(Source(place, source.get(check.kind)))
             if task := getattr(check.body, "task", None):
                 self._task((*place, "task"), task)
             if check.log and check.log.after:
                 what = "no earlier log check has the id"
                 self._refer((*place, "after"), check.log.after, self._log_checks, what)
-                if self._log_checks.get(check.log.after) not in (None, check.log.task):
+                earlier = self._log_checks.get(check.log.after)
+                if earlier and earlier.task != check.log.task:
                     self.fault((*place, "after"), "after needs a check on the same task's log")
             if check.gate:
                 self._gate_uses.append(((*place, "name"), check.gate.name))
@@ -167,7 +196,7 @@ class Rehearsal:
             if check.request:
                 self._scripted_only(place)
         if source.get("log") and source.get("id"):
-            self._log_checks[str(source.get("id"))] = check.body.task if check else None
+            self._log_checks[str(source.get("id"))] = check.log if check else None
         return check
 
     def _rule(self, source: Source, context: Context) -> None:
@@ -176,6 +205,7 @@ class Rehearsal:
         groups = dict.fromkeys(groups_of(trigger), "1")
         if not (rule := self._attempt(source.build, Rule, {**context, **groups})):
             return
+        self._blanks(source)
         if rule.task:
             self._task((*source.place, "task"), rule.task)
         if rule.hold:
@@ -184,15 +214,22 @@ class Rehearsal:
             if key in rule.model_fields_set:
                 self._scripted_only((*source.place, key))
 
+    def _blanks(self, source: Source) -> None:
+        """A blank condition would be dropped, and the rest would fit more than was meant."""
+        for key, value in source.data.items() if isinstance(source.data, dict) else ():
+            if value is None:
+                message = f"{key} has no value; text that starts with # or & needs quotes"
+                self.fault((*source.place, key), message, key=True)
+
     def _name(self, source: Source, check: Check | Step | None) -> None:
         if name := source.get("id"):
             self.checks[str(name)] = check
 
     def _claim_id(self, source: Source) -> None:
         if name := source.get("id"):
-            if str(name) in self._ids:
+            if str(name) in self.ids:
                 self.fault((*source.place, "id"), f'the id "{name}" is taken')
-            self._ids.add(str(name))
+            self.ids.add(str(name))
 
     def _scripted_only(self, place: Place) -> None:
         if "live" in self.script.header.modes:
@@ -218,10 +255,10 @@ class Rehearsal:
 
     def _task_view(self, name: str) -> Any:
         if name.partition("/")[0] in self._tasks | self._run_words:
-            return {"id": "task-id", "session": "session-id", "request": "request-id"}
+            return TaskStandIn(f"id-{name}", f"session-{name}", f"request-{name}")
         return Withheld(f'no earlier spawn step is named "{name}"{suggest(name, self._tasks)}')
 
     def _output(self, name: str) -> Any:
         if name in self._runs:
-            return "output"
+            return f"output-{name}"
         return Withheld(f'no earlier run step is named "{name}"{suggest(name, self._runs)}')

@@ -28,7 +28,11 @@ from clivet.scenario.fields import (
 )
 from clivet_runtime.sessions.events import Kind, Status
 
-Argv = Annotated[list[str], Field(min_length=1)]
+_FOUND_ON = {"tool": ("tool_call", "tool_result"), "status": ("tool_result", "turn_end")}
+
+
+def _words(command: Any) -> Any:
+    return shlex.split(command) if isinstance(command, str) else command
 
 
 def _short_for(key: str) -> BeforeValidator:
@@ -75,11 +79,18 @@ class LogCheck(TextCheck):
     tool: Text | None = None
     status: Word[Status] | None = None
     model: Text | None = None
-    effort: Text | None = None
+    effort: Word[Text] | None = None
     turn: Annotated[int, Field(ge=1)] | None = None
     after: Name | None = None
     raw: dict[str, Data] = {}
     count: Count | None = None
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        for field, kinds in _FOUND_ON.items():
+            if getattr(self, field) and self.kind not in (None, *kinds):
+                raise ValueError(f"only {' and '.join(kinds)} events have a {field}")
+        return self
 
     @property
     def only_excludes(self) -> bool:
@@ -97,7 +108,7 @@ class RequestCheck(TextCheck):
 
     task: Text | None = None
     model: Text | None = None
-    effort: Text | None = None
+    effort: Word[Text] | None = None
     tools: Tools = Tools.model_construct()
     count: Count | None = None
 
@@ -196,7 +207,7 @@ class Keys(Part):
 
 class Run(Part):
     name: Name
-    argv: Argv
+    argv: Annotated[Many[str], Field(min_length=1), BeforeValidator(_words)]
     background: bool = False
 
 
@@ -303,11 +314,9 @@ class StubTool(Part):
     destructive: bool | None = None
 
 
-def _words(command: Any) -> Any:
-    return shlex.split(command) if isinstance(command, str) else command
-
-
 def _by_name(tools: Any) -> Any:
+    if isinstance(tools, str):
+        return {tools: {}}
     if isinstance(tools, list) and all(isinstance(name, str) for name in tools):
         return {name: {} for name in tools}
     if isinstance(tools, dict):

@@ -102,7 +102,11 @@ class Script:
 
     @cached_property
     def steps(self) -> list[Source]:
-        steps = self.mine(self._root.items("steps"))
+        steps = [
+            step
+            for step in self.mine(self._root.items("steps"))
+            if self.mine(checks := step.items("expect")) or not checks
+        ]
         if self.control is None:
             return steps
         by_id = {str(step.get("id")): step for step in steps}
@@ -129,10 +133,14 @@ class Script:
 
     @cached_property
     def variables(self) -> dict[str, Source]:
-        variables = {**self.point, **self.section("vars")}
-        for name, value in self.control.set.items() if self.control else ():
-            variables[name] = Source((*self._control_place, "set", name), value)
-        return variables
+        return {**self.point, **self.section("vars"), **self.replaced}
+
+    @cached_property
+    def replaced(self) -> dict[str, Source]:
+        """The vars that the control sets."""
+        if self.control is None:
+            return {}
+        return self._entries((*self._control_place, "set"), self.control.set)
 
     def step(self, source: Source, context: Context) -> Step:
         """Build a step, less any of its checks that are for other CLIs."""
@@ -146,20 +154,12 @@ class Script:
         return [source for source in sources if self._applies(source.get("clis"))]
 
     def section(self, key: str) -> dict[str, Source]:
-        """The entries of a mapping, with this CLI's own in place of the shared ones."""
         section = self._root.get(key)
-        shared: dict[str, Source] = {}
-        own: dict[str, Source] = {}
-        for name, value in section.items() if isinstance(section, dict) else ():
-            if key in _PER_CLI and name in NAMES and isinstance(value, dict):
-                if name == self.cli:
-                    own = {inner: Source((key, name, inner), v) for inner, v in value.items()}
-            elif key in _PER_CLI and isinstance(value, dict) and value and set(value) <= set(NAMES):
-                if self.cli in value:
-                    shared[name] = Source((key, name, self.cli), value[self.cli])
-            else:
-                shared[name] = Source((key, name), value)
-        return shared | own
+        if not isinstance(section, dict):
+            return {}
+        if key in _PER_CLI:
+            return self._entries((key,), section)
+        return {name: Source((key, name), value) for name, value in section.items()}
 
     @cached_property
     def fixtures(self) -> list[Entry]:
@@ -187,7 +187,8 @@ class Script:
         faults: list[Fault] = []
         for name, source in self.variables.items():
             try:
-                context[name] = typed(render(source.data, context, source.place))
+                value = render(source.data, context, source.place)
+                context[name] = typed(value, keep_spelling=True)
             except Faults as error:
                 faults += error.faults
                 context[name] = _withheld(f'"{name}", which holds a token')
@@ -204,6 +205,23 @@ class Script:
     def _control_place(self) -> Place:
         assert self.control is not None
         return control_place(self.document, self.header, self.control)
+
+    def _entries(self, place: Place, mapping: Mapping[str, Any]) -> dict[str, Source]:
+        """The entries of a mapping, with this CLI's own in place of the shared ones."""
+        shared: dict[str, Source] = {}
+        own: dict[str, Source] = {}
+        for name, value in mapping.items():
+            inner = value if isinstance(value, dict) else {}
+            sources = {key: Source((*place, name, key), item) for key, item in inner.items()}
+            is_server = place == ("mcp",) and "command" in inner  # One may be named after a CLI.
+            if name.lower() in NAMES and isinstance(value, dict) and not is_server:
+                own |= sources if name.lower() == self.cli else {}
+            elif inner and all(key.lower() in NAMES for key in inner):
+                if mine := [key for key in inner if key.lower() == self.cli]:
+                    shared[name] = sources[mine[0]]
+            else:
+                shared[name] = Source((*place, name), value)
+        return shared | own
 
     def _applies(self, clis: Any) -> bool:
         try:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, Undefined, UndefinedError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from clivet.scenario.document import Place, Plain
+from clivet.scenario.document import Place, Plain, Spelt
 from clivet.scenario.fields import suggest
 from clivet.scenario.validation import Fault, Faults
 
@@ -43,8 +43,15 @@ def _as_text(value: Any) -> Any:
 
 
 def _json(value: Any) -> str:
-    # Asking an undefined name for its text raises the error that explains it.
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(value, ensure_ascii=False, default=_as_data)
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, Undefined):
+        return str(value)  # This raises the error that explains it.
+    if isinstance(value, Iterable):
+        return list(value)
+    raise TypeError("it names a function or a task; write gate('NAME'), tasks.NAME.id or the like")
 
 
 # Shell scripts are full of `${#name}`, so Jinja's comments get markers that nobody writes.
@@ -102,13 +109,15 @@ def _untyped(value: Any) -> Any:
         return {key: _untyped(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_untyped(item) for item in value]
-    if isinstance(value, bool | int | float):
-        return Plain(_json(value))
-    return None if value is None else "" + str(value)
+    if isinstance(value, bool | int | float | Spelt):
+        return Plain(_as_text(value))
+    if isinstance(value, str):
+        return "" + str(value)
+    return None if value is None else _untyped(_as_data(value))
 
 
 def _undefined(message: str, context: Context) -> str:
     if name := re.fullmatch(r"'(\w+)' is undefined", message):
         usable = [key for key, value in context.items() if not isinstance(value, Undefined)]
         return f'undefined name "{name[1]}"{suggest(name[1], usable)}'
-    return message
+    return re.sub(r"^'[\w.]+ object' has no attribute '(\w+)'", r'there is no field "\1"', message)

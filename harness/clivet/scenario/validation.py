@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from clivet.errors import UsageError
-from clivet.scenario.document import Place
-from clivet.scenario.fields import suggest
+from clivet.scenario.document import Document, Place
+from clivet.scenario.fields import likely, suggest
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -56,9 +56,33 @@ def validate(model: type[M], data: Any, place: Place = ()) -> M:
     raise Faults(*faults.values())
 
 
+def respelt(document: Document, model: type[BaseModel], data: Any, place: Place = ()) -> Any:
+    """Report misspelt keys and put them right, so that they hide no other mistake."""
+    if isinstance(data, list):
+        return [respelt(document, model, item, (*place, n)) for n, item in enumerate(data)]
+    if not isinstance(data, dict):
+        return data
+    allowed, mended = keys_of(model), {}
+    for written, value in data.items():
+        key = written if written in allowed or "{" in written else likely(written, allowed)
+        if key is None or key in data or key in mended:
+            key = written
+        else:
+            document.misspelt[*place, key] = written
+            document.fault((*place, key), unknown_key(written, allowed), key=True)
+        # The names in `mcp` are the author's own.
+        inner = next(_models_in(allowed.get(key)), None) if (*place, key) != ("mcp",) else None
+        mended[key] = respelt(document, inner, value, (*place, key)) if inner else value
+    return mended
+
+
 def keys_of(model: type[BaseModel]) -> dict[str, Any]:
     """The keys of a mapping as they are written, with their annotations."""
     return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def unknown_key(key: str, allowed: Iterable[str]) -> str:
+    return f'unknown key "{key}"{suggest(key, allowed)}'
 
 
 def _explain(model: type[BaseModel], problem: ErrorDetails, base: Place) -> Fault:
@@ -68,7 +92,7 @@ def _explain(model: type[BaseModel], problem: ErrorDetails, base: Place) -> Faul
     key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
     if kind == "extra_forbidden":
         allowed = keys_of(_model_at(model, location[:-1]))
-        return Fault(place, f'unknown key "{key}"{suggest(key, allowed)}', at_key=True)
+        return Fault(place, unknown_key(key, allowed), at_key=True)
     if kind == "missing":
         return Fault(place, f'missing key "{key}"')
     if kind == "value_error":

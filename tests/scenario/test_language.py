@@ -1,0 +1,117 @@
+"""Each term of a check on the real CLIs, both where it must hold and where it must not."""
+
+from tests.scenario.project import Project
+
+# A check whose id starts with `not-` must come out false, and any other true.
+TERMS = """
+    claim: x
+    tokens: [one, two, secret]
+    vars:
+      shell: {claude: Bash, codex: exec_command, grok: run_terminal_command}
+    files: {in.txt: "{{ secret }}", kept/a: a, script: a}
+    mcp: {lab: {tools: {echo: {read_only: true}}}}
+    model:
+      - {when: Look it up, read: in.txt}
+      - {when: Echo it, mcp: {server: lab, tool: echo, arguments: {n: 1.0, loud: False}}}
+    steps:
+      - spawn: {name: c, tier: full, effort: low, prompt: "Please run `echo {{ one }}`."}
+      - wait: c
+      - send: {to: c, text: "Please run `chmod +x script; echo {{ two }}; exit 3`."}
+      - wait: c
+      - send: {to: c, text: Look it up.}
+      - wait: c
+      - send: {to: c, text: Echo it.}
+      - wait: c
+    expect:
+      - {id: second, log: {task: c, kind: user, contains: "{{ two }}", turn: 2, count: 1}}
+      - {id: not-turn, log: {task: c, contains: "{{ two }}", turn: 1}}
+      - {id: not-count, log: {task: c, kind: user, count: 3}}
+      - {id: after, log: {task: c, after: second, lacks: "{{ one }}"}}
+      - {id: not-after, log: {task: c, after: second, contains: "{{ one }}"}}
+      - {id: status, log: {task: c, tool: "{{ shell }}", status: failed, count: 1}}
+      - {id: not-status, log: {task: c, status: aborted}}
+      - {id: tool, log: {task: c, kind: tool_call, tool: echo, count: 1}}
+      - {id: not-tool, log: {task: c, tool: cho}}
+      - {id: model, log: {task: c, kind: assistant, model: "{{ models[0] }}"}}
+      - {id: not-model, log: {task: c, model: "{{ models[1] }}"}}
+      - {id: effort, clis: [claude, codex], log: {task: c, effort: low}}
+      - {id: not-effort, clis: [claude, codex], log: {task: c, effort: high}}
+      - {id: read, log: {task: c, kind: tool_result, contains: "{{ secret }}"}}
+      - {id: asked, request: {effort: low, tools: {has: "{{ shell }}"}, count: 8}}
+      - {id: not-asked, request: {effort: high}}
+      - {id: not-lacking, request: {tools: {lacks: "{{ shell }}"}}}
+      - {id: types, file: {path: ~/mcp-lab.log, contains: ['"n": 1', '"loud": false']}}
+      - {id: same, file: {path: kept, changed: false}}
+      - {id: not-same, file: {path: script, changed: false}}
+"""
+
+HELD = """
+    claim: A check that names no task waits for the work, but not for what is held up.
+    timeout: 1h
+    matrix: {role: [task, host]}
+    steps:
+      - spawn:
+          name: c
+          as: "{{ role }}"
+          tier: full
+          prompt: Please run `{{ gate('one') }}; sleep 0.3; touch made; {{ gate('two') }}`.
+      - reach: one
+      - release: one
+    expect:
+      - {id: passed, gate: {name: one, passed: true}}
+      - {id: made, file: {path: made}}
+"""
+
+PRINTED = """
+    claim: A template waits for the output of a command in the background.
+    steps:
+      - run: {name: a, argv: [sh, -c, "sleep 0.3; echo up; exec sleep 600"], background: true}
+      - run: {name: b, argv: [echo, "<{{ outputs.a }}>"]}
+    expect: {id: printed, output: {of: b, contains: <up>}}
+"""
+
+
+def run(folder, cli, **scenarios):
+    project = Project(folder, {f"scenarios/{name}.yaml": text for name, text in scenarios.items()})
+    _, output = project.run("clivet", "run", f"--cli={cli}")
+    return project.results(), output
+
+
+def test_checks_come_out_as_their_ids_say(tmp_path, pinned, each_cli):
+    pinned(each_cli)
+    results, output = run(tmp_path, each_cli, terms=TERMS, held=HELD, printed=PRINTED)
+    outcomes = {name: result.outcome for name, result in results.items()}
+    assert outcomes == {"terms": "fails", "held": "unproven", "printed": "unproven"}, output
+    checks = results["terms"].checks
+    assert [c.id for c in checks if c.passed == c.id.startswith("not-")] == [], output
+
+
+def test_what_was_not_put_to_the_test_is_an_error(tmp_path, pinned):
+    pinned("grok")
+    results, output = run(
+        tmp_path,
+        "grok",
+        unlogged="""
+            claim: x
+            steps: {spawn: {name: c, effort: low, prompt: Hello.}}
+            expect: {log: {task: c, effort: low}}
+        """,
+        resumed="""
+            claim: x
+            steps:
+              - run: {name: first, argv: grok -p Hello.}
+              - run: {name: second, argv: grok --continue -p Again.}
+            expect: {request: {task: second, contains: Again.}}
+        """,
+        ungiven="""
+            claim: x
+            vars: {script: touch a}
+            steps: {run: {name: r, argv: [sh, -c, "{{ script }}"]}}
+            expect: [{id: made, file: {path: a}}, {given: true, output: {of: r, exit: 0}}]
+            controls: {set: {script: exit 1}, breaks: made}
+        """,
+    )
+    assert {result.outcome for result in results.values()} == {"error"}, output
+    assert "no log event of c gives its effort" in results["unlogged"].reason
+    assert "finds no session that it started" in results["resumed"].reason
+    assert "a precondition is false" in results["ungiven"].reason
