@@ -119,7 +119,7 @@ def main() -> bool:
             caller = threading.Thread(target=load.run)
             caller.start()
             time.sleep(moments.uniform(0, LONGEST_LIFE_SECS))
-            interrupted += bool(daemon.children())
+            interrupted += len(daemon.children(recursive=True)) > 1  # One is its spare keeper.
             daemon.kill()
             caller.join()
             orphans += lab.leftovers()

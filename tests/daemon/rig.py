@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from clivet_runtime.client import Client
+from clivet_runtime.system.processes import is_keeper
 
 PATIENCE = 60
 _NEEDED_BY_WINDOWS = ("SYSTEMROOT", "PATHEXT")
@@ -52,7 +53,10 @@ class Rig:
             self.process.wait()
 
     def agents(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        """All that runs below the daemon, but for its one spare keeper."""
+        below = psutil.Process(self.process.pid).children(recursive=True)
+        spare = next((p for p in below if is_keeper(p.cmdline()) and not p.children()), None)
+        return [process for process in below if process != spare]
 
     def client(self, caller=None, **variables):
         return Client(env=self.env | variables, cwd=self.root, caller=caller, start=False)

@@ -77,13 +77,11 @@ def test_stop_ends_every_descendant():
 @linux_only
 @pytest.mark.parametrize("stopped", [True, False])
 def test_the_keeper_of_macos_ends_what_it_can_trace(monkeypatch, stopped):
-    from clivet_runtime.system.posix import processes as posix
+    from clivet_runtime.system.posix import reserve
 
-    as_on_macos = (
-        "import psutil, runpy, sys; sys.platform = 'darwin';"
-        f"runpy.run_path({posix._KEEPER[-1]!r}, run_name='__main__')"
-    )
-    monkeypatch.setattr(posix, "_KEEPER", python(as_on_macos))
+    as_on_macos = f"import psutil, sys; sys.platform = 'darwin'; {reserve._MAIN}"
+    monkeypatch.setattr(reserve, "_MAIN", as_on_macos)
+    monkeypatch.setattr(reserve, "_PYTHON", [sys.executable, "-P"])
 
     async def main():
         tree, members = await escaping(TRACEABLE if stopped else ["plain", "session", "blank"])

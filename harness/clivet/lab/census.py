@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 
 from clivet.errors import ClivetError
+from clivet_runtime.system.processes import is_keeper
 
 _POLL_SECS = 0.005
 
@@ -45,7 +46,7 @@ class Census:
     ) -> list[str]:
         """The command lines of what is still running once those on their way out have had time."""
         deadline = time.monotonic() + grace
-        while left := [p for p in self.living(guardians) if p.pid not in spared]:
+        while left := [p for p in self.living(guardians) if not _is_spared(p, spared)]:
             if time.monotonic() >= deadline:
                 break
             time.sleep(_POLL_SECS)  # Only a parent is told when a process ends.
@@ -70,6 +71,14 @@ class Census:
 
 def descendants(pid: int) -> list[int]:
     return [child.pid for child in psutil.Process(pid).children(recursive=True)]
+
+
+def _is_spared(process: psutil.Process, spared: Collection[int]) -> bool:
+    """A daemon has a keeper ready for its next task. Whatever a keeper holds is still counted."""
+    try:
+        return process.pid in spared or (process.ppid() in spared and is_keeper(process.cmdline()))
+    except psutil.Error:
+        return False
 
 
 def _describe(processes: Iterable[psutil.Process]) -> Iterable[str]:

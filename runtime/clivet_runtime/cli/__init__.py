@@ -6,7 +6,6 @@ docstring is its help. Only the one that is asked for is imported.
 
 import os
 import sys
-from gc import freeze  # The name `gc` goes to the command's module once that is imported.
 from types import SimpleNamespace
 
 from clivet_runtime import __version__, quickjson
@@ -62,7 +61,8 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if sys.stdout is None:
             raise DispatchError("standard output is closed, so nothing could be shown")
-        code = _run(_take_global_options(sys.argv[1:] if argv is None else argv, args), args)
+        words = _take_global_options(sys.argv[1:] if argv is None else argv, args)
+        code = _run(words, args)
         sys.stdout.flush()
     except BrokenPipeError:
         _drop_unwritten()
@@ -73,8 +73,8 @@ def main(argv: list[str] | None = None) -> int:
         return error.exit_code if isinstance(error, DispatchError) else 1
     except KeyboardInterrupt:
         return 130
-    if argv is None:
-        freeze()  # Collecting everything on the way out would take a tenth of the call.
+    if argv is None and words and words[0] in shortcut.COMMANDS:
+        os._exit(code)  # Taking the interpreter apart would be a fifth of these calls.
     return code
 
 

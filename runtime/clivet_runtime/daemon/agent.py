@@ -95,9 +95,12 @@ class Agent:
 class Launcher:
     """`env` is always a caller's environment, never the daemon's."""
 
-    def __init__(self, folders: Folders, settings: config.Config, trace: bool) -> None:
+    def __init__(
+        self, folders: Folders, settings: config.Config, reserve: processes.Reserve, trace: bool
+    ) -> None:
         self.folders = folders
         self._settings = settings
+        self._reserve = reserve
         self._trace = trace
 
     def executable(self, agent: str, env: Mapping[str, str]) -> str:
@@ -162,7 +165,9 @@ class Launcher:
     ) -> Agent:
         cwd, env = speaker.launch.cwd, speaker.environment()
         try:
-            tree = await processes.start(argv, cwd, env, records=self.folders.trees)
+            tree = await processes.start(
+                argv, cwd, env, records=self.folders.trees, reserve=self._reserve
+            )
         except OSError as error:
             raise DispatchError(f"cannot start {name}: {error}") from None
         return Agent(name, speaker, tree, trace)

@@ -47,8 +47,11 @@ def main(home: str | os.PathLike[str], idle_secs: float) -> int:
         with _only_daemon(folders.home):
             logging.basicConfig(handlers=[folders.open_daemon_log()], force=True)
             processes.sweep(folders.trees)
-            with contextlib.closing(Store(database.open_writable(path))) as store:
-                asyncio.run(Service(folders, settings, store, idle_secs).run())
+            with (
+                contextlib.closing(processes.Reserve()) as reserve,
+                contextlib.closing(Store(database.open_writable(path))) as store,
+            ):
+                asyncio.run(Service(folders, settings, store, reserve, idle_secs).run())
     except (DispatchError, OSError, sqlite3.DatabaseError) as error:
         broken = type(error) is sqlite3.DatabaseError
         cause = database.damaged(path, error) if broken else faults.explain(error)
@@ -73,7 +76,12 @@ def _only_daemon(home: Path) -> Iterator[None]:
 
 class Service:
     def __init__(
-        self, folders: Folders, settings: config.Config, store: Store, idle_secs: float
+        self,
+        folders: Folders,
+        settings: config.Config,
+        store: Store,
+        reserve: processes.Reserve,
+        idle_secs: float,
     ) -> None:
         self._folders = folders
         self._store = store
@@ -82,7 +90,8 @@ class Service:
         self._stopping = asyncio.Event()
         self._holding: set[asyncio.Task[Any]] = set()  # Connections that keep the daemon alive.
         self._changes = Changes()
-        launcher = Launcher(folders, settings, os.environ.get("DISPATCH_TRACE_PROTOCOL") == "1")
+        trace = os.environ.get("DISPATCH_TRACE_PROTOCOL") == "1"
+        launcher = Launcher(folders, settings, reserve, trace)
         ledger = Ledger(store, folders, time.time, self._changed)
         self._supervisor = Supervisor(ledger, launcher, self._changes, settings, self._was_busy)
         mailboxes = Mailboxes(self._supervisor.core)

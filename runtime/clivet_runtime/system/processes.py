@@ -16,7 +16,10 @@ if sys.platform == "win32":
 else:
     from clivet_runtime.system.posix import processes as _native
 
-__all__ = ["Tree", "start", "sweep"]
+__all__ = ["Reserve", "Tree", "is_keeper", "start", "sweep"]
+
+Reserve = _native.Reserve
+is_keeper = _native.is_keeper
 
 
 async def start(
@@ -26,11 +29,13 @@ async def start(
     *,
     records: str | os.PathLike[str] | None = None,
     limit: int = 1 << 26,
+    reserve: Reserve | None = None,
 ) -> Tree:
     """Start `argv` with exactly `env`, in a session of its own with no terminal.
 
     Raises OSError as `subprocess` does. While the tree lives it is noted in the directory
-    `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept.
+    `records`, for `sweep`. `limit` is the longest line that its stdout and stderr accept. With
+    a `reserve`, the start need not wait for the keeper that holds the tree.
     """
     words, cwd = [os.fspath(word) for word in argv], os.path.abspath(cwd)
     if "\0" in "".join([*words, cwd, *env, *env.values()]):
@@ -39,7 +44,8 @@ async def start(
     env = {name: value for name, value in env.items() if name and "=" not in name}
     if os.path.dirname(words[0]):
         words[0] = os.path.join(cwd, words[0])
-    return await _native.start(words, cwd, env, os.fspath(records) if records else None, limit)
+    noted = os.fspath(records) if records else None
+    return await _native.start(words, cwd, env, noted, limit, reserve)
 
 
 def sweep(records: str | os.PathLike[str]) -> None:

@@ -6,8 +6,8 @@ the other end of a socket, which closes however the owner dies.
     owner to keeper    marshal((argv, cwd, env, grace, open files)); to stop, "GRACE PROGRAM_GRACE"
     keeper to owner    "started PID" or "failed ERRNO cwd|program", then "exited CODE"
 
-Every task waits for this script to start, so it runs without `site` and imports only modules
-written in C. `os` and `ctypes` alone would double its start-up time.
+One starts for every task, so it runs without `site` and imports only modules written in C. `os`
+and `ctypes` alone would double its start-up time.
 """
 
 import marshal
@@ -193,7 +193,3 @@ def main(control: int) -> None:
         keeper.end(env[b"DISPATCH_TREE"], *keeper.watch(grace))
         keeper.report(f"exited {keeper.code}")
     posix._exit(0)
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]))

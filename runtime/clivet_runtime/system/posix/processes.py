@@ -1,4 +1,4 @@
-"""The owner's side of a keeper."""
+"""A process tree that is held by a keeper."""
 
 import asyncio
 import contextlib
@@ -7,24 +7,19 @@ import marshal
 import os
 import resource
 import signal
-import socket
-import subprocess
 import sys
 from collections.abc import Mapping
 from typing import Any
 
 from clivet_runtime.system.paths import command, private_dir
+from clivet_runtime.system.posix.reserve import Keeper, Reserve, is_keeper
 from clivet_runtime.system.tree import GRACE_SECS, KILL_SECS, Tree
 
 assert sys.platform != "win32"
 
+__all__ = ["Reserve", "is_keeper", "start", "sweep"]
+
 _OPEN_FILES = 10240  # OPEN_MAX, above which macOS refuses
-# The keeper needs psutil, and so `site`, only where it cannot be a subreaper.
-_KEEPER = [
-    sys.executable,
-    "-IS" if sys.platform == "linux" else "-P",
-    os.path.join(os.path.dirname(__file__), "keeper.py"),
-]
 
 
 class _Output(asyncio.StreamReaderProtocol):
@@ -41,18 +36,19 @@ class _Output(asyncio.StreamReaderProtocol):
 
 
 class KeptTree(Tree):
-    def __init__(self, records: str | None, limit: int) -> None:
-        self.mark = os.urandom(16).hex()
-        self._record = records and os.path.join(records, self.mark)
+    def __init__(self, keeper: Keeper, records: str | None, limit: int) -> None:
+        self._keeper = keeper
+        self._record = records and os.path.join(records, keeper.mark)
         self.stdout, self.stderr = asyncio.StreamReader(limit), asyncio.StreamReader(limit)
         self._outputs = [_Output(self.stdout), _Output(self.stderr)]
         self._resources = contextlib.ExitStack()
+        self._resources.callback(self._dismiss)
 
     async def launch(self, argv: list[str], cwd: str, env: Mapping[str, str]) -> None:
-        """Start the keeper, and through it the program."""
-        orders = _orders(argv, cwd, {**env, "DISPATCH_TREE": self.mark})
+        """Have the keeper start the program."""
         try:
-            await self._start_keeper()
+            orders = _orders(argv, cwd, {**env, "DISPATCH_TREE": self._keeper.mark})
+            await self._connect()
             self._control.write(orders)
             match (await self._reports.readline()).split():
                 case [b"started", pid]:
@@ -68,25 +64,11 @@ class KeptTree(Tree):
             raise
         self._ended = asyncio.create_task(self._follow())
 
-    async def _start_keeper(self) -> None:
+    async def _connect(self) -> None:
         if self._record:
             private_dir(os.path.dirname(self._record))
             os.close(os.open(self._record, os.O_CREAT | os.O_WRONLY, 0o600))
-        ours, theirs = socket.socketpair()
-        self._socket = self._resources.enter_context(ours)
-        with theirs:
-            keeper = subprocess.Popen(
-                [*_KEEPER, str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                env={**os.environ, "DISPATCH_TREE": self.mark},
-                start_new_session=True,
-            )
-        self._resources.callback(self._dismiss, keeper)
-        for pipe in filter(None, (keeper.stdin, keeper.stdout, keeper.stderr)):
-            self._resources.enter_context(pipe)
+        keeper, ours = self._keeper.process, self._keeper.socket
         loop = asyncio.get_running_loop()
         self._reports, self._control = await asyncio.open_unix_connection(sock=ours)
         self._resources.callback(self._control.close)
@@ -98,17 +80,10 @@ class KeptTree(Tree):
         self.stdin = asyncio.StreamWriter(writing, flow, None, loop)
         self._resources.callback(_abort, writing)
 
-    def _dismiss(self, keeper: subprocess.Popen[bytes]) -> None:
-        """Collect the keeper. It blocks only if our task was cancelled with the tree alive."""
-        with contextlib.suppress(OSError):
-            self._socket.send(b"0 0\n")
-        with contextlib.suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            keeper.wait(GRACE_SECS)
-            if self._record:
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(self._record)
+    def _dismiss(self) -> None:
+        if self._keeper.close() and self._record:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                os.unlink(self._record)
 
     async def _follow(self) -> int:
         with self._resources:
@@ -116,14 +91,13 @@ class KeptTree(Tree):
             with contextlib.suppress(ConnectionError):
                 report = await self._reports.readline()
             if not report:
-                await asyncio.to_thread(_kill_marked, self.mark)
+                await asyncio.to_thread(_kill_marked, self._keeper.mark)
             # A process outside the tree may have been handed one of the pipes.
             await asyncio.wait([output.closed for output in self._outputs], timeout=GRACE_SECS)
         return int(report.split()[1]) if report else -signal.SIGKILL
 
     def _terminate(self, grace: float, program_grace: float) -> None:
-        with contextlib.suppress(OSError):
-            self._socket.send(f"{grace} {program_grace}\n".encode("ascii"))
+        self._keeper.stop(grace, program_grace)
 
 
 def _abort(transport: asyncio.WriteTransport) -> None:
@@ -155,9 +129,14 @@ def _kill_marked(mark: str) -> None:
 
 
 async def start(
-    argv: list[str], cwd: str, env: Mapping[str, str], records: str | None, limit: int
+    argv: list[str],
+    cwd: str,
+    env: Mapping[str, str],
+    records: str | None,
+    limit: int,
+    reserve: Reserve | None,
 ) -> Tree:
-    tree = KeptTree(records, limit)
+    tree = KeptTree(reserve.take() if reserve else Keeper(), records, limit)
     await tree.launch(argv, cwd, env)
     return tree
 

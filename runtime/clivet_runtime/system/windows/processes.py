@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import psutil
@@ -98,8 +98,24 @@ def _job_for(pid: int) -> Any:
     return job
 
 
+class Reserve:
+    """A job is made in no time, so nothing is kept ready."""
+
+    def close(self) -> None:
+        pass
+
+
+def is_keeper(argv: Sequence[str]) -> bool:
+    return False
+
+
 async def start(
-    argv: list[str], cwd: str, env: Mapping[str, str], records: str | None, limit: int
+    argv: list[str],
+    cwd: str,
+    env: Mapping[str, str],
+    records: str | None,
+    limit: int,
+    reserve: Reserve | None,
 ) -> Tree:
     transport, streams = await asyncio.get_running_loop().subprocess_exec(
         lambda: _Streams(limit),
