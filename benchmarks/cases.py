@@ -28,9 +28,10 @@ def clivet_run(build: Build, cases: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         for number in range(cases):
             Path(folder, f"case-{number}.yaml").write_text(SCENARIO, encoding="utf-8")
-        return command_time(
-            "clivet", "run", ".", "--cli", f"{build.cli}@{build.version}", cwd=folder
-        )
+        # Two at a time, like the floor and promptfoo. Left to itself, clivet would run four.
+        workers = ["--", "-n2", "--maxschedchunk=1"] if cases > 1 else []
+        spec = f"{build.cli}@{build.version}"
+        return command_time("clivet", "run", ".", "--cli", spec, *workers, cwd=folder)
 
 
 def bare_turns(build: Build) -> float:

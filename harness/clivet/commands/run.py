@@ -4,16 +4,19 @@ import argparse
 import os
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from clivet import locations
 from clivet.commands._pytest import run_pytest
 from clivet.options import OPTIONS
 
-# Starting the workers costs about as much as this many trials would save on two cores.
-_FEWEST_TRIALS_FOR_WORKERS = 12
-# A trial waits for a third of its time, so a long run gains from up to two workers to a core.
-_TRIALS_FOR_A_SPARE_WORKER = 40
+_FEWEST_WORKERS = 3  # Fewer cells do not repay the start of any.
+# A trial waits for a third of its time, so a run gains from more workers than cores.
+_MOST_SPARE_WORKERS = 8
+_LIVE_CELLS_PER_WORKER = 4  # They split the token budget, and an idle one's share is lost.
+# These choose the workers, or need the terminal.
+_NO_WORKERS = r"-n|-[ds]$|--(numprocesses|dist|tx|pdb|trace|capture)\b"
 _SWEEP_SIZE = 10
 
 
@@ -44,7 +47,9 @@ def run(args: argparse.Namespace) -> int:
         elif value:
             values = value if isinstance(value, list) else [value]
             words += [f"--clivet-{name}={each}" for each in values]
-    code = run_pytest(paths, [*words, *_workers(args, paths), *args.pytest_args])
+    words += [*_workers(args, paths), *args.pytest_args]
+    with _quick_start(words):
+        code = run_pytest(paths, words)
     if code == 5:
         print(f"clivet: no cell ran; {_why_none(args)}", file=sys.stderr)
     return code
@@ -59,15 +64,24 @@ def _why_none(args: argparse.Namespace) -> str:
 
 
 def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
-    if any(re.match(r"-n|-d$|--(numprocesses|dist|tx|pdb)\b", word) for word in args.pytest_args):
+    if any(re.match(_NO_WORKERS, word) for word in args.pytest_args):
         return []
     cores = _cores()
-    trials = _estimate(args, paths)
-    if cores == 1 or trials < _FEWEST_TRIALS_FOR_WORKERS:
+    useful = _estimate(args, paths) // (_LIVE_CELLS_PER_WORKER if args.live else 1)
+    workers = min(useful, cores + min(cores, _MOST_SPARE_WORKERS))
+    if workers < _FEWEST_WORKERS:
         return []
-    workers = max(min(cores, trials // 4), min(2 * cores, trials // _TRIALS_FOR_A_SPARE_WORKER))
     # Cells differ in length tenfold, so they are handed out one at a time.
     return ["-n", str(workers), "--maxschedchunk=1"]
+
+
+def _quick_start(words: list[str]) -> AbstractContextManager[None]:
+    counts = re.findall(r"(?:^| )(?:-n|--numprocesses)[ =]?(\w+)", " ".join(words))
+    if sys.platform == "linux" and counts and counts[-1] != "0":
+        from clivet.commands._workers import forked
+
+        return forked()
+    return nullcontext()
 
 
 def _cores() -> int:
@@ -77,7 +91,7 @@ def _cores() -> int:
 
 
 def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
-    """How many trials the run holds, roughly: the choice is made before anything is collected."""
+    """How many cells the run holds, roughly: the choice is made before anything is collected."""
     words = set(re.findall(r"[\w.-]+", (args.k or "").lower())) - {"and", "or"}
     files = list(locations.claim_files(paths))
     if words and "not" not in words:
@@ -85,8 +99,7 @@ def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
         files = named or files[:4]
     claims = len(paths) if all("::" in path for path in paths) else sum(n for _, n in files)
     versions = sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli) if args.cli else 3
-    cells = claims * versions
-    return cells * ((args.repeat or 1) + (not args.no_controls)) if cells > 1 else 1
+    return claims * versions
 
 
 def _name(file: Path) -> str:

@@ -1,7 +1,9 @@
 """What a build sets up at its first start. It is made once, and copied for each scenario."""
 
+import contextlib
 import os
 import shutil
+import sqlite3
 from pathlib import Path
 
 from clivet import clis
@@ -40,6 +42,9 @@ def _grow(build: Build, seed: Path) -> None:
             # A build that cannot start gets an empty seed, and its cells then say what is wrong.
             if lab.run(lab.executable(build.cli), *seeder.seed_arguments).returncode == 0:
                 _copy(lab.home, seeder.seed_files, unripe)
+        for database in unripe.rglob("*.sqlite"):  # Or each start would replay its log.
+            with contextlib.closing(sqlite3.connect(database)) as db:
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         unripe.rename(seed)
 
 
