@@ -44,7 +44,7 @@ class ClaudeDriver(BaseDriver):
 
     def environment(self) -> dict[str, str]:
         ours = {"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1"}
-        return {**self.launch.env, **ours, **tiers.environment(self.launch.tier, self.launch.env)}
+        return tiers.environment(self.launch.tier, self.launch.env) | ours
 
     async def models(self, channel: Channel) -> Catalogue:
         self.listen(channel)
@@ -62,6 +62,9 @@ class ClaudeDriver(BaseDriver):
         if model and model not in names:
             model = model.removesuffix("[1m]")  # A longer context for the same model.
         check_choice(offer, model, self.launch.effort)
+        if self.turns.read_only:
+            with contextlib.suppress(Refused):  # A version that has no such listing.
+                tiers.check_gate(await channel.request("get_hooks_listing", {}, private=True))
         self.turns.choose(offer.default_model, offer.default_effort)
         if self._wary:
             self.turns.notice("the folder is not trusted, so its own settings are left out")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from clivet_runtime.agents import shell
 from clivet_runtime.agents.driver import Tier
-from clivet_runtime.agents.transport import Message
+from clivet_runtime.agents.transport import AgentError, Message
 from clivet_runtime.agents.turns import READ_ONLY
 
 LIMITS: Mapping[Tier, str] = {
@@ -38,17 +38,28 @@ def arguments(tier: Tier) -> list[str]:
 
 
 def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:
-    """`git status` and `git diff` rewrite the index, and each has its own switch for that."""
     if tier != "read":
-        return {}
+        return dict(inherited)
     given = inherited.get("GIT_CONFIG_COUNT", "")
     number = int(given) if given.isdecimal() else 0
     return {
+        # `claude --bare` hands this one down to its commands; see `check_gate`.
+        **{name: value for name, value in inherited.items() if name != "CLAUDE_CODE_SIMPLE"},
+        # `git status` and `git diff` rewrite the index, and each has its own switch for that.
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_CONFIG_COUNT": str(number + 1),
         f"GIT_CONFIG_KEY_{number}": "diff.autoRefreshIndex",
         f"GIT_CONFIG_VALUE_{number}": "false",
     }
+
+
+def check_gate(hooks_listing: Message) -> None:
+    """In bare mode Claude Code says that it took the gate, but never calls it."""
+    if hooks_listing.get("bareMode"):
+        raise AgentError(
+            "Claude Code is in bare mode, where it cannot gate tool calls, so it has no read tier; "
+            "take CLAUDE_CODE_SIMPLE out of its settings, or --bare out of your wrapper"
+        )
 
 
 def refusal(tool: str, arguments: Message, mcp_status: Message) -> str | None:
