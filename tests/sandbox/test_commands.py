@@ -51,6 +51,13 @@ def test_changes_are_shown_and_land_once_the_conflict_is_gone(lab):
     assert "no changes to land" in lab.run("dispatch", "changes", "t").stdout
 
 
+def test_a_diff_hides_no_change_to_the_end_of_a_line(lab):
+    lab.write("script", "# note\ncheck\n")
+    said(lab, r"printf '# note\fcheck\n' > script")
+    shown = lab.run("dispatch", "changes", "t", "--diff").stdout.splitlines()
+    assert shown[2:-1] == ["  -# note", "  -check", "  +# note\ufffdcheck"]
+
+
 def test_the_clis_own_sandbox_works_inside_ours(lab):
     said(lab, "touch made", tier="work")
     assert "added    made" in lab.run("dispatch", "changes", "t").stdout

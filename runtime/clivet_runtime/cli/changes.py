@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import difflib
+import io
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,8 +50,9 @@ def show(args: argparse.Namespace, found: Changes, last: str, *, diff: bool = Fa
     for change, fields in zip(found.changes, reply["changes"], strict=True):
         lines.append(_line(found, change))
         if diff:
-            fields["diff"] = "\n".join(_diff(found, change))
-            lines += fields["diff"].splitlines()
+            changed = list(_diff(found, change))
+            fields["diff"] = "\n".join(changed)
+            lines += changed
     if found.spared:
         lines.append(f"Never landed: {', '.join(map(_name, found.spared))}")
     common.show(args, reply, "\n".join([*lines, last]))
@@ -80,11 +82,12 @@ def _diff(found: Changes, change: Change) -> Iterator[str]:
         yield "  (binary, or too large to show)"
     else:
         lines = list(difflib.unified_diff(before, after, lineterm=""))
-        yield from (f"  {line}" for line in lines[2:])
+        yield from ("  " + line.removesuffix("\n") for line in lines[2:])
 
 
 def _text(path: Path) -> list[str] | None:
     if not path.is_file() or path.stat().st_size > LARGEST_DIFF:
         return None
     data = path.read_bytes()
-    return None if b"\0" in data else data.decode("utf-8", "replace").splitlines()
+    # Lines keep their ends, and only a line feed is one, or a change to them would show nothing.
+    return None if b"\0" in data else [line.decode("utf-8", "replace") for line in io.BytesIO(data)]
