@@ -38,6 +38,7 @@ def test_verdicts_come_first_then_fields_then_tools(clivet, evidence):
     assert (
         clivet("diff")
         == clivet("diff", "Codex", "1.0.0")
+        == clivet("diff", "codex", "1.0.0", "latest")
         == clivet("diff", "codex", "1.0.0", "2.0.0")
     )
 

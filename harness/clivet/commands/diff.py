@@ -30,7 +30,9 @@ def run(args: argparse.Namespace) -> int:
             f"{args.evidence} holds no result for {args.cli}; it has: {', '.join(tested)}"
         )
     if args.before:
-        pairs = [(args.cli, args.before, args.after or tested[args.cli][-1])]
+        last = tested[args.cli][-1]
+        before, after = (last if v in (None, "latest") else v for v in (args.before, args.after))
+        pairs = [(args.cli, before, after)]
     else:
         clis = [args.cli] if args.cli else tested
         pairs = [(cli, tested[cli][-2], tested[cli][-1]) for cli in clis if len(tested[cli]) > 1]

@@ -73,7 +73,7 @@ def _programs() -> Iterator[Finding]:
 def _keys() -> Iterator[Finding]:
     for cli in clis.NAMES:
         variable = clis.dialect(cli).key_variable
-        if variable in os.environ:
+        if os.environ.get(variable, "").strip():
             yield Finding("ok", variable, "set; used only with --live")
         else:
             yield Finding("note", variable, f"not set; only `--live` on {cli} needs it")
