@@ -119,3 +119,19 @@ def test_a_crash_is_told_from_a_false_check(make_lab):
             route.check_alive("main")
     finally:
         route.close()
+
+
+def test_a_wait_covers_a_prompt_that_keys_sent(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    route = TerminalRoute(lab, Deadline(60))
+    try:
+        route.spawn(Start("main", each_cli, f"Please run `{lab.gate('work').command}`.", "full"))
+        lab.gate("work").reach()
+        assert route.at_work()
+        lab.gate("work").release()
+        route.wait("main")
+        route.keys("main", ["Please run `touch typed.txt`.", "enter"])
+        route.wait("main")
+        assert (lab.path("typed.txt").exists(), route.at_work()) == (True, False)
+    finally:
+        route.close()

@@ -51,7 +51,7 @@ class TerminalRoute(Route):
 
     def keys(self, name: str, keys: list[str]) -> None:
         self._may_have_quit.add(name)
-        self._terminals[name].press(*keys)
+        self._terminals[name].play(*keys)
 
     def registered(self, command: str) -> bool:
         return any(terminal.registered(command) for terminal in self._terminals.values())
@@ -65,6 +65,9 @@ class TerminalRoute(Route):
         terminal = self._terminals.get(name)
         if terminal and terminal.started and not (terminal.running or name in self._may_have_quit):
             raise CliError(f"{terminal.cli} exited, though nothing asked it to")
+
+    def at_work(self) -> bool:
+        return any(each.running and each.busy for each in self._terminals.values())
 
     def explain(self) -> list[str]:
         from clivet.terminal.keepsake import describe

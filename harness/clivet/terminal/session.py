@@ -3,6 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -61,6 +62,7 @@ class Terminal:
         self._placeholders = {""}
         self._typed: list[tuple[str, int]] = []
         self._withdrawn = -1
+        self._due = 0  # How many prompts the log will have, if each Enter by `press` sent one.
         self._helpers: set[psutil.Process] = set()
         self.submitted: list[Submission] = []
 
@@ -163,6 +165,9 @@ class Terminal:
             lambda: all(self.confirmation(*each).logged for each in typed),
             "the log to confirm a prompt that was typed during the turn",
         )
+        while self._due > len(self.log.prompts()) and self._next_prompt_comes():
+            pass
+        self._due = 0
         self.until(lambda: not self.busy, "the turn to end")
         self.submitted += (confirmed := self.log.account(typed))
         return confirmed
@@ -202,6 +207,18 @@ class Terminal:
         self._style.stop_commands(self)
         # The abort can be logged before the command is dead. One that outlives this is a finding.
         self._within(GRACE_SECS, lambda: not any(map(is_running, commands)), "the command to end")
+
+    def play(self, *names: str) -> None:
+        """`press` for a person's keys, which may send a prompt that `settle` must wait for."""
+        for last, name in pairwise(("enter", *names)):
+            entering = keys.key(name) == keys.ENTER and self._box() is not None
+            if entering and keys.key(last) == last:
+                self._within(GRACE_SECS, self._box_is_full, "the text to appear in the input box")
+            if entering and self._box_is_full():
+                # Codex takes an Enter that comes hard on text for part of a paste.
+                self._within(ECHO_SECS, lambda: self.console.quiet >= REST_SECS, "a pause")
+                self._due = max(self._due, len(self.log.prompts())) + 1
+            self.press(name)
 
     def switch(self, model: str) -> None:
         self._style.switch(self, model)
@@ -298,6 +315,17 @@ class Terminal:
 
     def _redrawn_since(self, before: str) -> Callable[[], bool]:
         return lambda: self.screen() != before or not self.running
+
+    def _next_prompt_comes(self) -> bool:
+        """None does if what was entered was a command or a line break."""
+        before = len(self.log.prompts())
+
+        def came() -> bool:
+            return len(self.log.prompts()) >= min(before + 1, self._due)
+
+        self.until(lambda: came() or not self.busy, "the turn to end")
+        self._within(GRACE_SECS, lambda: came() or not self.running, "the prompt that keys sent")
+        return came()
 
     def _box(self) -> str | None:
         lines = self._style.box.findall(self.screen())
