@@ -115,3 +115,21 @@ def test_the_models_follow_the_build(make_lab, each_cli, pinned):
     lab = make_lab(each_cli)
     unpinned = dataclasses.replace(pinned(each_cli), version="0.0.0", folder=None)
     assert list(Models(unpinned)) == list(lab.models(each_cli))
+
+
+@posix_only
+def test_a_hook_in_the_workspace_runs(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    files = {"claude": "settings.json", "codex": "hooks.json", "grok": "hooks/mine.json"}
+    hook = {"type": "command", "command": "touch ~/fired"}
+    lab.write(f".{each_cli}/{files[each_cli]}", {"hooks": {"PostToolUse": [{"hooks": [hook]}]}})
+    lab.trust_hooks()
+    client = lab.start_daemon()
+    client.spawn(each_cli, "Please run `true`.", tier="full", name="task")
+    client.settle("task", 60)
+    assert lab.path("~/fired").exists()
+
+
+def test_toml_cannot_hold_a_blank(make_lab):
+    with pytest.raises(UsageError, match=r"a\.toml has a key with no value"):
+        make_lab().write("a.toml", {"table": {"key": None}})

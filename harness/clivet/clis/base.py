@@ -67,6 +67,10 @@ class Seeder(ABC):
     @abstractmethod
     def mcp_settings(self, name: str, server: McpServer) -> Settings: ...
 
+    def trust_workspace(self, site: Site) -> Settings:
+        """What makes the CLI read the settings that the workspace now holds."""
+        return {}
+
     def trust_hooks(self, executable: Path, site: Site, env: Mapping[str, str]) -> Settings:
         """The settings that let the hooks now in the home and the workspace run."""
         return {}

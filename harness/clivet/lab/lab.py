@@ -121,11 +121,11 @@ class Lab:
         return path
 
     def trust_hooks(self) -> None:
-        """Let the hooks written so far run. It costs nothing where there are none."""
+        """Trust the hooks and workspace settings written so far. With none, it costs nothing."""
         for cli in self.builds:
-            self._apply(
-                clis.seeder(cli).trust_hooks(self.executable(cli), self._site(cli), self.env)
-            )
+            seeder, site = clis.seeder(cli), self._site(cli)
+            self._apply(seeder.trust_workspace(site))
+            self._apply(seeder.trust_hooks(self.executable(cli), site, self.env))
 
     def add_mcp(self, name: str, server: McpServer, cli: str | None = None) -> None:
         """Install an MCP server in the home, for one CLI or for all."""

@@ -26,7 +26,12 @@ def merge_into(path: Path, settings: Mapping[str, Any]) -> None:
     if path.suffix == ".toml":
         import tomlkit
 
-        text = tomlkit.dumps(document)
+        try:
+            text = tomlkit.dumps(document)
+        except tomlkit.exceptions.ConvertError:
+            raise UsageError(
+                f"{path.name} has a key with no value, which TOML cannot hold"
+            ) from None
     else:
         text = json.dumps(document, indent=2)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -52,6 +52,12 @@ class CodexSeeder(Seeder):
     def mcp_settings(self, name: str, server: McpServer) -> Settings:
         return {_CONFIG: {"mcp_servers": {name: server.table()}}}
 
+    def trust_workspace(self, site: Site) -> Settings:
+        # Only where it matters, so that claims about trust itself can start without any.
+        if not (site.workspace / ".codex").exists():
+            return {}
+        return {_CONFIG: {"projects": {str(site.workspace): {"trust_level": "trusted"}}}}
+
     def trust_hooks(self, executable: Path, site: Site, env: Mapping[str, str]) -> Settings:
         folders = (site.home / ".codex", site.workspace / ".codex")
         configs = [path for folder in folders if (path := folder / "config.toml").exists()]
