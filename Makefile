@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168.0 grok grok@1.0.5
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
@@ -35,5 +36,6 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt -e .
+	$(PIP) pip==26.3.1 # Before 25.2, the script that it writes slows each `dispatch` call.
+	$(PIP) -r requirements-dev.txt -e .
 	touch $@
