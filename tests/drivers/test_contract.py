@@ -137,6 +137,23 @@ def test_stop_ends_the_command_and_leaves_a_steer_unread(start, lab):
     assert "late.txt" not in last_request(lab).text
 
 
+@pytest.mark.parametrize("reply", [Hold("reply"), Fail(400)], ids=["stopped", "failed"])
+def test_a_steer_that_a_resume_remembers_is_not_due_again(start, lab, reply):
+    lab.model.rules += [Rule(Say("Yes."), when="recollect"), Rule(reply, when="quince")]
+    agent = start().open()
+    gate = agent.hold()
+    agent.submit("quince")
+    gate.release()
+    if isinstance(reply, Hold):
+        lab.gate("reply").reach()
+    else:
+        agent.wait(s.TurnEnded)
+    agent.close()
+    assert agent.read() == ["m1", "m2"]
+    start(session=agent.session).open().turn("recollect")
+    assert last_request(lab).text.count("quince") == 1
+
+
 def test_a_prompt_stopped_at_once_is_either_unread_or_remembered(start, lab):
     lab.model.rules += [Rule(Say("Yes."), when="recollect"), Rule(Hold("reply"), when="quince")]
     agent = start().open()

@@ -87,7 +87,8 @@ async def test_a_codex_steer_saved_but_never_answered_opens_the_next_turn():
     end_codex_turn(peer, "t1")
     await peer.settled()
     assert (peer.of(s.MessageRead), peer.of(s.Idle)) == ([s.MessageRead("m1")], [])
-    assert peer.received[-1]["params"]["input"][0]["text"] == "Second."
+    assert "my last message" in peer.received[-1]["params"]["input"][0]["text"]
+    assert str(peer.received).count("Second.") == 1
     end_codex_turn(peer, "t2")
     await peer.settled()
     assert [type(x) for x in peer.signals[-3:]] == [s.MessageRead, s.TurnEnded, s.Idle]

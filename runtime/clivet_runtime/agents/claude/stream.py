@@ -158,9 +158,9 @@ class Stream:
             status, error = "failed", self._blocked
             self._closed.update(self._opening, self._taken)
         self._settle_block()
-        # The prompt is in the log however its turn ended. A steer is safe only once answered.
+        # What a turn has taken is in the log however it ended, and a resume shows it to the model.
         self._confirm(self._opening)
-        self._taken.clear()
+        self._confirm(self._taken)
         self.turns.end(status, error)
 
     def _state(self, state: str) -> None:

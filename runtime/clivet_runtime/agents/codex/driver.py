@@ -16,6 +16,8 @@ from clivet_runtime.agents.follow import Follower
 from clivet_runtime.agents.signals import MessageRefused, Notice, SessionOpened, Signal
 from clivet_runtime.agents.transport import Channel, JsonRpc, Message, Refused
 
+_GO_ON = "Your turn ended before you had answered my last message. Act on it now."
+
 
 class _Sent(NamedTuple):
     text: str
@@ -132,15 +134,16 @@ class CodexDriver(BaseDriver):
             del self._sent[message]
             if message not in stream.unread:
                 continue
+            saved = message in stream.saved  # Then any later turn shows it to the model.
             # A hook names no message, so a blocked steer is known only once it is repeated.
-            if sent.opened_it and turn in stream.blocked and message not in stream.saved:
+            if sent.opened_it and turn in stream.blocked and not saved:
                 stream.unread.remove(message)
                 self.emit(MessageRefused(message, stream.blocked[turn]))
-            elif sent.opened_it and (completed or message in stream.saved):
-                stream.confirm(message)
-            elif completed and not self.stopping:
+            elif completed and not (sent.opened_it or self.stopping):
                 self.turns.expect(message)
-                self.errand(self._repeat(message, sent.text))
+                self.errand(self._repeat(message, _GO_ON if saved else sent.text))
+            elif saved or (completed and sent.opened_it):
+                stream.confirm(message)
 
     async def _repeat(self, message: str, text: str) -> None:
         """A steer that came too late for its turn opens the next (codex-steer-receipt)."""
