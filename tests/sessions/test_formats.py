@@ -202,6 +202,22 @@ def test_a_mark_sees_a_new_turn_and_ignores_bookkeeping(session):
     assert session.has_turn_since(mark)
 
 
+@pytest.mark.parametrize("rewrite", ["longer", "shorter"])
+def test_a_mark_survives_a_rewrite_but_not_the_loss_of_a_turn(session, rewrite):
+    whole, (first, *_, last) = session.path.read_bytes(), of_kind(session, "user")
+    old = whole[: whole.index(last.record)]
+    session.path.write_bytes(old)
+    mark = session.mark()
+    padded = first.record.replace(b"}\n", b" " * len(whole) + b"}\n")
+    new = old.replace(first.record, padded if rewrite == "longer" else b"")
+    session.path.write_bytes(new)
+    assert not session.has_turn_since(mark)
+    session.path.write_bytes(new + last.record)
+    assert session.has_turn_since(mark)
+    session.path.write_bytes(whole[: whole.index(first.record)] + padded)
+    assert session.has_turn_since(mark)
+
+
 def test_records_that_a_second_compaction_repeats_count_once_in_a_tail_too():
     session = story(sessions.Home("claude", RECORDED / "claude-2.1.296"))
     data = session.path.read_bytes()

@@ -145,10 +145,11 @@ def test_following_goes_on_after_codex_has_migrated_the_log(make_lab):
             cli.turn(prompt)
         cli.close()
         session = sessions.find("codex", cli.session, lab.env)
-        old = session.path.read_bytes()
+        old, mark = session.path.read_bytes(), session.mark()
 
         def migrate_and_go_on():
             assert lab.run("codex", "migrate-rollouts", "--apply").returncode == 0
+            assert list(session.since(mark)) == []
             resumed = raw(resume=cli.session)
             resumed.turn("three")
             resumed.log(3)
@@ -159,4 +160,5 @@ def test_following_goes_on_after_codex_has_migrated_the_log(make_lab):
         raw.close()
     assert not session.path.read_bytes().startswith(old)
     assert prompts(events) == ["one", "two", "three"]
+    assert prompts(session.since(mark)) == ["three"]
     assert outline(events) == outline(session.read().events)

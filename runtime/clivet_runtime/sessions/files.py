@@ -2,6 +2,7 @@
 
 import io
 import os
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,7 @@ _BUFFER_BYTES = 64 << 10
 _FIRST_BLOCK_BYTES = 4 << 10
 _BLOCK_BYTES = 1 << 20
 _BATCH_LINES = 128
+_CHECKED_BYTES = 1 << 10
 _SMALL_FILE_BYTES = 1 << 20
 _NEAR_END_BYTES = (32 << 10, 1 << 20)
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -65,6 +67,14 @@ def length_of(path: Path) -> int:
     if path.suffix == COMPRESSED:
         return sum(map(len, lines_of([Segment(path)])))
     return path.stat().st_size
+
+
+def checksum_before(path: Path, offset: int) -> str:
+    """Of the bytes just before an uncompressed offset, so that a rewrite shows."""
+    start = max(0, offset - _CHECKED_BYTES)
+    with suppress(OSError, EOFError), _open_at(path, start, Damage()) as file:
+        return f"{zlib.crc32(file.read(offset - start)):08x}"
+    return ""
 
 
 def window_of(segments: list[Segment], budget: int) -> tuple[list[Segment], int]:

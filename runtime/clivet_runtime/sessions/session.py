@@ -165,17 +165,24 @@ class Session:
 
     def mark(self) -> str:
         """A short text that stands for the present end of the log."""
-        return f"{files.length_of(self.path)} {Segment(self.path).name}"
+        end, last = files.length_of(self.path), self.tail(1).events
+        moment = (last and last[0].time) or ""
+        return f"{end},{files.checksum_before(self.path, end)},{moment} {Segment(self.path).name}"
 
     def since(self, mark: str) -> Iterator[Event]:
-        """The events written after `mark`. Raises LogError if the log was rewritten since."""
-        offset, _, name = mark.partition(" ")
-        segments = self._segments()
+        """The events written after `mark`. Raises LogError if the log has lost its place."""
+        place, _, name = mark.partition(" ")
+        offset, _, proof = place.partition(",")
+        checksum, _, moment = proof.partition(",")
+        segments, start = self._segments(), int(offset)
         for index, segment in enumerate(segments):
-            if segment.name == name and int(offset) <= (
-                segment.end or files.length_of(segment.path)
-            ):
-                parts = [segment._replace(start=int(offset)), *segments[index + 1 :]]
+            if segment.name != name:
+                continue
+            if moment and files.checksum_before(segment.path, start) != checksum:
+                # A rewrite, such as `codex migrate-rollouts`, moves the records but keeps times.
+                return _after(moment, self.stream())
+            if start <= (segment.end or files.length_of(segment.path)):
+                parts = [segment._replace(start=start), *segments[index + 1 :]]
                 summary = self._summary(parts, segments)
                 return self._parse(files.batches_of(parts, summary.damage), summary)
         raise LogError(f"the log of {self.cli} session {self.id} was rewritten")
@@ -232,3 +239,15 @@ class Session:
 
     def _parse(self, batches: Iterable[Batch], summary: Transcript) -> Iterator[Event]:
         return format_of(self.cli).parse(batches, summary.header, summary.damage)
+
+
+def _after(moment: str, events: Iterable[Event]) -> Iterator[Event]:
+    """The events that follow the last one of that time, which must still be there."""
+    found = False
+    for event in events:
+        if event.time == moment:
+            found = True
+        elif found and (event.time or "") > moment:
+            yield event
+    if not found:
+        raise LogError("the log was rewritten, and no longer holds its last known event")
