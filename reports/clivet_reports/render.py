@@ -12,9 +12,11 @@ from clivet_reports.text import printable
 
 _BUILT_IN = Path(__file__).with_name("templates")
 _MARKS = {"holds": "✓", "fails": "✗", "flaky": "~", "unproven": "?", "error": "!", "not-run": "·"}
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\u200b": "&#8203;"})
 # An underscore inside a word cannot start emphasis.
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+# GitHub finds mentions, issues, addresses and emoji after rendering, so no escape stops it.
+_GITHUB_SYNTAX = re.compile(r"(?i)(?<![a-z\d])@(?=\w)|(#|\bGH-)(?=\d)|:(?=//|[\w+-]+:)|\bwww(?=\.)")
 
 
 def render(template: str, overrides: Path | None = None, **values: object) -> str:
@@ -53,7 +55,8 @@ def _terminal_text(value: object) -> str:
 def _markdown_text(value: object) -> str:
     if isinstance(value, Markup):
         return value
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(str(value))).translate(_ENTITIES)
+    text = _GITHUB_SYNTAX.sub("\\g<0>\u200b", printable(str(value)))
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text).translate(_ENTITIES)
 
 
 def _script_data(value: object) -> Markup:

@@ -83,6 +83,15 @@ def test_hostile_text_stays_text_in_markdown_json_and_the_job_summary(
     assert SHOWN in texts(Path("summary.md").read_text(encoding="utf-8"))
 
 
+def test_github_finds_no_mention_issue_address_or_emoji_in_a_text(clivet, evidence):
+    said = "@¦me _@¦org/team fixes #¦1 a/b#¦2 gh-¦3 https:¦//www¦.a.example :¦tada: codex@1.0 C#"
+    claim = said.replace("¦", "")
+    saved(evidence, record("1.0.0", result(claim=claim)))
+    saved(evidence, record("2.0.0", result(claim=claim, outcome="fails")))
+    for page in (clivet("report")[1], clivet("diff", "--format", "md")[1]):
+        assert said.replace("¦", "\u200b") in texts(page)
+
+
 def test_the_job_summary_lists_only_surprises(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
     append_job_summary(
