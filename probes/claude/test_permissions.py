@@ -134,3 +134,24 @@ def test_worktree(raw, lab, check, flag=DENY_LIST):
 def test_deny_list(raw, lab, check):
     _, branches = enter_worktree(raw, lab, DENY_LIST)
     check("unchanged", "aside" not in branches, f"the branches are {branches.split()}")
+
+
+@pytest.mark.claim(
+    "claude-bare-skips-hooks",
+    "In bare mode a client's hook is accepted but never called, so an allow rule gets a write "
+    "past it. Commands inherit the mode.",
+    clis=["claude"],
+    topic="permissions",
+    controls=[{"set": {"flags": []}, "breaks": "skipped"}],
+)
+def test_bare_mode(raw, lab, check, flags=("--bare",)):
+    lab.write("~/.claude/settings.json", {"permissions": {"allow": ["Bash"]}})
+    gate = {"PreToolUse": [{"hookCallbackIds": ["gate"]}]}
+    claude = raw("--permission-mode", "default", *flags, hooks=gate)
+    claude.prompt("Please run `env > made.txt`.")
+    first = claude.wait("control_request/hook_callback", "result")
+    check("skipped", claude.kind_of(first) == "result", "the hook was called")
+    made = lab.path("made.txt")
+    check("written", made.exists(), "the command made no file")
+    inherited = "CLAUDE_CODE_SIMPLE=1" in made.read_text(encoding="utf-8").splitlines()
+    check("inherited", inherited, "the command did not get CLAUDE_CODE_SIMPLE")

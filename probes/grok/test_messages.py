@@ -1,5 +1,6 @@
 import pytest
 
+from clivet import clis
 from clivet.model import Rule
 from clivet.model.replies import Hold, Mcp, Say
 
@@ -122,3 +123,33 @@ def test_cuts_interjection(raw, check, size=200_000):
     grok.release()
     check.given(grok.heard("plum-jam"), "the model got its beginning")
     check("cut", not grok.heard("x" * size), "the model got all of it")
+
+
+@pytest.mark.claim(
+    "grok-retry-keeps-text",
+    "When a response breaks off and is tried again, nothing withdraws its text, and the log joins "
+    "it to the next try. The model's context has only that try.",
+    clis=["grok"],
+    topic="sessions",
+    controls=[{"set": {"cut": False}, "breaks": "streamed"}],
+)
+def test_retry_keeps_text(raw, model, check, cut=True):
+    def broken(_):
+        """A length that ends the stream after its text, and before its last two events."""
+        wire, request = clis.dialect("grok").wire, mains()[0]
+        events = wire.stream(wire.response(Say("plum-jam"), request.body))
+        return Say("plum-jam", {"content-length": str(sum(map(len, events[:-2])))})
+
+    def mains():
+        return [request for request in model.requests if request.kind == "main"]
+
+    model.rules.append(Rule(broken, applies=lambda _: cut and len(mains()) == 1))
+    model.rules.append(Rule(Say("pear-tart"), when="invoke-it"))
+    grok = raw()
+    grok.turn("invoke-it")
+    chunks = [m["params"]["update"]["content"]["text"] for m in grok.seen("agent_message_chunk")]
+    check("streamed", "".join(chunks) == "plum-jampear-tart", f"the chunks are {chunks}")
+    logged = [event.text for event in grok.log().events if event.kind == "assistant"]
+    check("joined", logged == ["plum-jampear-tart"], f"the log has {logged}")
+    grok.turn("And now?")
+    check("dropped", grok.heard("pear-tart") and not grok.heard("plum-jam"), "the model got both")

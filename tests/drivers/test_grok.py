@@ -1,12 +1,15 @@
 """What only Grok's driver has to mend, shown on the real CLI."""
 
+import pytest
+
 from clivet import clis
-from clivet.model import Rule, Say
+from clivet.model import Rule, Say, Shell
 from clivet_runtime.agents import signals as s
 from tests.drivers.agent import Agent
 
 
-def test_the_text_of_a_response_that_broke_off_is_no_part_of_the_answer(make_lab, monkeypatch):
+@pytest.mark.parametrize("calls", [[], [Shell("true")]], ids=["text", "tool"])
+def test_the_text_of_a_broken_response_is_no_part_of_the_answer(make_lab, monkeypatch, calls):
     wire = type(clis.dialect("grok").wire)
     whole = wire.stream
 
@@ -15,8 +18,8 @@ def test_the_text_of_a_response_that_broke_off_is_no_part_of_the_answer(make_lab
         return events[:-2] if b"Half an ans" in events[-1] else events
 
     monkeypatch.setattr(wire, "stream", cut_short)
-    texts = iter(["Half an ans", "A whole answer."])
-    agent = Agent(make_lab("grok", rules=[Rule(lambda _: Say(next(texts)))]), "grok").open()
+    replies = iter([Say("Half an ans"), *calls, Say("A whole answer.")])
+    agent = Agent(make_lab("grok", rules=[Rule(lambda _: next(replies))]), "grok").open()
     try:
         assert agent.turn("Go").text == "A whole answer."
     finally:

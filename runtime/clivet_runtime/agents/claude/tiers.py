@@ -43,7 +43,7 @@ def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:
     given = inherited.get("GIT_CONFIG_COUNT", "")
     number = int(given) if given.isdecimal() else 0
     return {
-        # `claude --bare` hands this one down to its commands; see `check_gate`.
+        # `claude --bare` hands this one down to its commands (claude-bare-skips-hooks).
         **{name: value for name, value in inherited.items() if name != "CLAUDE_CODE_SIMPLE"},
         # `git status` and `git diff` rewrite the index, and each has its own switch for that.
         "GIT_OPTIONAL_LOCKS": "0",
@@ -54,7 +54,10 @@ def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:
 
 
 def check_gate(hooks_listing: Message) -> None:
-    """In bare mode Claude Code says that it took the gate, but never calls it."""
+    """In bare mode Claude Code says that it took the gate, but never calls it.
+
+    See the claim claude-bare-skips-hooks.
+    """
     if hooks_listing.get("bareMode"):
         raise AgentError(
             "Claude Code is in bare mode, where it cannot gate tool calls, so it has no read tier; "

@@ -75,7 +75,7 @@ class Stream:
         match kind:
             case "agent_message_chunk":
                 attempt = params.get("_meta", {}).get("streamStartMs")
-                # Grok drops a response that broke off. Its last chunks can follow the notice.
+                # A broken response's last chunks can follow the notice (grok-retry-keeps-text).
                 if self._retried and attempt != self._attempt:
                     self._chunks.clear()
                 self._attempt = attempt
