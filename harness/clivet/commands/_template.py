@@ -8,6 +8,8 @@ import signal
 import socket
 import sys
 from importlib import import_module
+from io import BufferedReader
+from typing import cast
 
 assert sys.platform == "linux"
 
@@ -55,10 +57,14 @@ def _work(stdin: int, stdout: int, lifeline: int) -> None:
     os.set_inheritable(lifeline, False)
     with open(lifeline, "rb", closefd=False) as link:
         order = json.load(link)
-    os.write(lifeline, str(os.getpid()).encode())
-    os.environ.clear()
-    os.environ.update(order["env"])
-    exec(order["code"], {"__name__": "__main__"})
+    with contextlib.suppress(BrokenPipeError):
+        os.write(lifeline, str(os.getpid()).encode())
+    # Only what has changed, as a variable can be inherited under a name that cannot be set.
+    for name in os.environ.keys() - order["env"].keys():
+        del os.environ[name]
+    os.environ.update(order["env"].items() - os.environ.items())
+    if cast(BufferedReader, sys.stdin.buffer).peek():  # Or Ctrl-C has cut the start short.
+        exec(order["code"], {"__name__": "__main__"})
 
 
 if __name__ == "__main__":
