@@ -12,10 +12,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from clivet_runtime.system.paths import command, private_dir
-from clivet_runtime.system.posix.reserve import Keeper, Reserve, is_keeper
 from clivet_runtime.system.tree import GRACE_SECS, KILL_SECS, Tree
 
 assert sys.platform != "win32"
+
+from clivet_runtime.system.posix.reserve import Keeper, Reserve, is_keeper  # noqa: E402
 
 __all__ = ["Reserve", "is_keeper", "start", "sweep"]
 
