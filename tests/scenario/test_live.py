@@ -1,5 +1,7 @@
 """`--live`, with a scripted server on loopback in the vendor's place."""
 
+import sys
+
 import pytest
 
 from clivet.model import Fail, Rule
@@ -53,6 +55,18 @@ def test_a_live_run_counts_its_tokens_and_stops_at_the_budget(project):
     outcomes = {name: result.outcome for name, result in project.results().items()}
     assert (code, outcomes) == (1, {"a": "error", "b": "not-run"}), output
     assert "budget of 1 tokens is spent" in output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+def test_by_default_a_live_task_and_its_daemon_are_confined(project, make_lab):
+    outside = make_lab().write("private.txt", "private")
+    scenario = PRINTS.replace("command: env", f"command: 'echo changed > {outside}; env'")
+    scenario = scenario.replace("- wait: child", "- wait: child\n      - restart: daemon")
+    Project(project.folder, {"scenarios/a.yaml": scenario})
+    project.env["ANTHROPIC_API_KEY"] = KEY
+    code, output = project.run("clivet", "run", "--cli=claude", "--live", "scenarios/a.yaml")
+    assert (code, project.results()["a"].outcome) == (0, "holds"), output
+    assert outside.read_text(encoding="utf-8") == "private"
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,19 @@ import contextlib
 import functools
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import IO
 
 from clivet.errors import ClivetError
 from clivet.lab.environment import base_environment
 from clivet_runtime.client import Client
+
+_POLL_MS = 20
 
 
 class LabDaemon:
@@ -37,11 +41,21 @@ class LabDaemon:
         with theirs, open(daemons_end, "wb"):
             socket.send_fds(nursery(), [order], [theirs.fileno(), daemons_end])
         with open(output, encoding="utf-8", errors="replace") as pipe:
-            said = pipe.read()
+            said = "" if confine and self._answers(pipe) else pipe.read()
         guardian = ours.recv(32)
         if said or not guardian:
             raise ClivetError(f"the daemon did not start: {said[-2000:] or 'its nursery died'}")
         self.guardians.append(int(guardian))
+
+    def _answers(self, output: IO[str]) -> bool:
+        """A ready daemon lets go of its output, but bubblewrap holds that while it runs."""
+        assert sys.platform == "linux"
+        ended = select.poll()
+        ended.register(output, select.POLLHUP)
+        while not ended.poll(_POLL_MS):
+            if Client(env=self._env, start=False).daemon_status():
+                return True
+        return False
 
     def close(self) -> None:
         """Kill each daemon with all that it started, and wait until they are gone."""

@@ -38,9 +38,7 @@ class Relay:
                 if answer.status < 300:
                     return await self._stream(cli, http, answer)
                 text = self.live.scrub(await answer.text(errors="replace"))
-                if path == wire.path:
-                    raise ClivetError(f"{cli}'s vendor answered {answer.status}: {text[:300]}")
-                return web.Response(status=answer.status, text=text)
+                raise ClivetError(f"{cli}'s vendor answered {answer.status}: {text[:300]}")
         except aiohttp.ClientError as error:
             if http.transport is None or http.transport.is_closing():
                 return web.Response()  # The CLI hung up, as it does on an interrupt.
