@@ -1,5 +1,7 @@
 """clivet in a project that has folders, settings and tests of its own."""
 
+import os
+
 import pytest
 
 from clivet import locations
@@ -80,3 +82,39 @@ def test_a_claim_that_would_be_passed_over_in_silence_is_refused(tmp_path):
     assert "probes/test_p.py:4:1: pytest would skip this probe; name it test_shows_it" in output
     assert 'plural.yaml:1:1: unknown key "claims"; did you mean "claim"?' in output
     assert 'hasty.yaml:2:8: the checks would not wait for a; add the step "wait: a"' in output
+
+
+def test_under_pytest_a_projects_tests_keep_their_fixtures_and_probes_get_ours(tmp_path, pinned):
+    pinned("claude")
+    files = {
+        "conftest.py": """
+            import pytest
+
+            @pytest.fixture(scope="session", params=["small", "large"])
+            def model(request): return request.param
+
+            @pytest.fixture(scope="session")
+            def build(model): return f"a {model} build"
+        """,
+        "probes/test_probe.py": """
+            import pytest
+
+            @pytest.mark.claim("probe", "x")
+            def test_it(check, build, model):
+                check("ours", (build.cli, model.requests) == ("claude", []))
+        """,
+        "tests/test_app.py": "def test_app(build, model): assert build == f'a {model} build'",
+    }
+    code, output = Project(tmp_path, files).run("pytest", "--cli=claude")
+    assert (code, "3 passed" in output) == (0, True), output
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the binary is a shell script")
+def test_a_named_binary_that_has_changed_has_no_current_verdict(tmp_path):
+    project, binary = Project(tmp_path, {"scenarios/quick.yaml": QUICK}), tmp_path / "mine"
+    codes = []
+    for patch in ("first", "first", "second"):
+        binary.write_text(f"#!/bin/sh\necho 9.9.9 {patch}\n", encoding="utf-8")
+        binary.chmod(0o755)
+        codes.append(project.run("clivet", "run", f"--cli=claude={binary}", "--missing")[0])
+    assert codes == [0, 5, 0]

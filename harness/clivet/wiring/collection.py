@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
+from typing import Any
 
 import pytest
 
@@ -16,6 +17,7 @@ from clivet.wiring.scenarios import ScenarioFile
 from clivet.wiring.selection import Selection
 
 _PARAMETER = "clivet_cell"
+_FIXTURES = ("clivet.wiring.fixtures", "clivet.probe.fixtures")
 
 
 def create(config: pytest.Config) -> Collection:
@@ -48,8 +50,8 @@ class Collection:
             where = f"{self.shown(collector.path)}:{function.__code__.co_firstlineno}:1"
             error = InvalidScenario(f"{where}: pytest would skip this probe; name it test_{name}")
             raise collector.CollectError(str(error)) from error
-        for module in ("clivet.wiring.fixtures", "clivet.probe.fixtures"):
-            self.config.pluginmanager.import_plugin(module)
+        if not self.config.pluginmanager.has_plugin(_FIXTURES[0]):
+            _offer_fixtures(collector.session)
 
     def cells(self, declared: Declared, points: Mapping[str, Sequence[str]]) -> Iterator[Cell]:
         """The cells of a claim that this run covers. `points` has each CLI's matrix labels."""
@@ -121,6 +123,22 @@ class Collection:
             return 0
         subject = item.stash[CELL].subject
         return [s for s in self._selection.subjects if s.cli == subject.cli].index(subject)
+
+
+def _offer_fixtures(session: pytest.Session) -> None:
+    """They come last, and would hide a project's own `model` or `check` from its other tests."""
+    manager: Any = session._fixturemanager
+    visible = manager.getfixturedefs
+
+    def getfixturedefs(argname: str, node: pytest.Item) -> Any:
+        found = visible(argname, node)
+        if not found or node.get_closest_marker("claim"):
+            return found
+        return [each for each in found if each.func.__module__ not in _FIXTURES] or found
+
+    manager.getfixturedefs = getfixturedefs
+    for module in _FIXTURES:
+        session.config.pluginmanager.import_plugin(module)
 
 
 def _is_ours(report: pytest.CollectReport) -> bool:

@@ -118,8 +118,15 @@ def _make(config: pytest.Config) -> Selection:
         from clivet.model.live import DEFAULT_TOKEN_BUDGET
 
         budget = option.clivet_token_budget or DEFAULT_TOKEN_BUDGET
-    known = [_verdicts_only(r) for r in records if (r.cli, r.version) in subjects]
+    known = [_verdicts_only(r) for r in records if _is_about(r, subjects.get((r.cli, r.version)))]
     return Selection(list(subjects.values()), known, budget)
+
+
+def _is_about(record: Record, subject: Subject | None) -> bool:
+    """A binary that the user names can change and still print the same version."""
+    if subject and subject.path:
+        return record.sha256 == builds.fetch(subject.spec).sha256
+    return subject is not None
 
 
 def _verdicts_only(record: Record) -> Record:
