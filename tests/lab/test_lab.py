@@ -86,7 +86,9 @@ def test_a_gate_tells_a_live_command_from_a_dead_one(make_lab):
                 command.wait()
             assert gate.release() is not killed
             assert not gate.waiting
-        assert lab.run("sh", "-c", gate.command).stdout == "open\n"
+        for _ in range(2):
+            assert lab.run("sh", "-c", gate.command).stdout == "open\n"
+            assert gate.passed  # Also a command that comes after the release has passed.
     with pytest.raises(CliError, match="nothing reached"):
         lab.gate("unused").reach(0)
 

@@ -1,4 +1,8 @@
+from contextlib import closing
+
 from clivet.model import Fail, Hold, Mcp, Read, Rule, Say, Subagent, Write
+from clivet.probe import Starter
+from clivet.scenario.route import Deadline
 from tests.lab.printing import one_turn
 
 
@@ -54,3 +58,36 @@ def test_a_prompt_that_was_interrupted_is_no_longer_news(make_lab, each_cli):
     client.send("child", "Second")
     asked = lab.model.wait_for(lambda request: request.kind == "main" and "Second" in request.text)
     assert not [entry for entry in asked.news if "First" in entry.text]
+
+
+def test_a_compaction_works_at_once_and_makes_no_old_prompt_news(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    with closing(Starter(lab.builds[each_cli], lab, Deadline(300))) as raw:
+        cli = raw()
+        cli.run("echo ran >> runs; echo plo''ver")
+        cli.run("echo ran >> runs")
+        assert cli.heard("plover")
+        if each_cli == "codex":
+            cli.call("thread/compact/start", threadId=cli.session)
+            cli.finish()
+        else:
+            cli.turn("/compact")
+        cli.turn("Go on.")
+        assert cli.heard("the scripted model's summary")
+        assert not cli.heard("plover")
+    assert [request.kind for request in lab.model.requests].count("compaction") == 1
+    assert lab.path("runs").read_text().split() == ["ran"] * 2
+
+
+def test_a_prompt_is_answered_once_whenever_a_compaction_comes(make_lab, each_cli):
+    lab = make_lab(each_cli)
+    lab.write("~/.codex/config.toml", {"model_auto_compact_token_limit": 3000})
+    lab.env["GROK_AUTO_COMPACT_THRESHOLD_PERCENT"] = "2"
+    lab.env["CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"] = "0.3"
+    with closing(Starter(lab.builds[each_cli], lab, Deadline(300))) as raw:
+        cli = raw()
+        cli.turn("Hello.")
+        cli.turn(f"{'A long prompt. ' * 1400}Please run `echo before >> runs`.")
+        cli.run("echo during >> runs; seq 4000")
+    assert "compaction" in [request.kind for request in lab.model.requests]
+    assert lab.path("runs").read_text().split() == ["before", "during"]

@@ -115,3 +115,18 @@ def test_what_was_not_put_to_the_test_is_an_error(tmp_path, pinned):
     assert "no log event of c gives its effort" in results["unlogged"].reason
     assert "finds no session that it started" in results["resumed"].reason
     assert "a precondition is false" in results["ungiven"].reason
+
+
+def test_an_mcp_tool_cannot_be_missed_in_a_list_that_holds_none(tmp_path, pinned, each_cli):
+    pinned(each_cli)
+    lacks = """
+        claim: x
+        vars: {search: {claude: Bash, codex: tool_search, grok: search_tool}}
+        mcp: {lab: {tools: {echo: {}}}}
+        steps: {spawn: {name: c, tier: full, prompt: Hello.}}
+        expect: {request: {task: c, tools: {lacks: echo}}}
+    """
+    behind = lacks.replace("{lacks:", '{has: "{{ search }}", lacks:')
+    results, output = run(tmp_path, each_cli, lacks=lacks, behind=behind)
+    wanted = ("fails", "fails") if each_cli == "claude" else ("error", "unproven")
+    assert (results["lacks"].outcome, results["behind"].outcome) == wanted, output

@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from clivet.model.replies import Action, Say, Tool
-from clivet.model.request import Entry, Origin, Request
+from clivet.model.request import ANSWERED, Entry, Origin, Request
 from clivet.model.wire import Wire
 
 Settings = dict[str, dict[str, Any]]
 """JSON or TOML documents, by their path below the home."""
+
+# Grok refuses a short summary, and Claude Code asks again for one that is not in tags.
+_SUMMARY = "This is the scripted model's summary, and it repeats nothing of the conversation. " * 10
 
 
 class Package(ABC):
@@ -83,6 +86,8 @@ class Dialect(ABC):
     models: tuple[str, str]
     """Two of the pinned version's model ids. The lab's sessions start on the first."""
     shell_tool: str
+    search_tool: str
+    """Where a request offers this tool, MCP tools can be behind it and out of the list."""
     key_variable: str
     vendor_url: str
 
@@ -105,6 +110,16 @@ class Dialect(ABC):
     def side_reply(self, request: Request) -> Say:
         """The answer to a request that is no part of the conversation."""
         return Say('{"title": "Scripted session"}' if request.kind == "title" else "Done.")
+
+    def summary(self, request: Request) -> Say:
+        """The answer to a request to compact the conversation."""
+        return Say(
+            f"<summary>\n{_SUMMARY}{'' if self.owes_reply(request) else ANSWERED}\n</summary>"
+        )
+
+    def owes_reply(self, request: Request) -> bool:
+        """Whether the CLI will put a prompt that has no reply yet before this summary."""
+        return False
 
     def resource(self, path: str) -> Mapping[str, Any] | None:
         """The body for a path other than the wire format's own, if the CLI needs one."""

@@ -20,6 +20,7 @@ class Gate:
         self._reached = threading.Event()
         self._released: Future[None] = Future()
         self._held: set[threading.Event] = set()
+        self._lock, self._closed = threading.Lock(), False
         self._latch = Latch(path, self._reached.set)
         self.command = self._latch.command
 
@@ -46,9 +47,20 @@ class Gate:
         self._released.set_result(None)
         for left in held:
             left.wait(timeout)
-        if self._latch.open(timeout):
-            self.passed = True
-        return self.passed
+        with self._lock:
+            if self._latch.open(timeout):
+                self.passed = True
+            elif not self.passed:  # An open latch would not tell of a command that comes later.
+                self.path.unlink()
+                late = threading.Thread(target=self._let_through, args=[timeout], daemon=True)
+                self._latch = Latch(self.path, late.start)
+            return self.passed
+
+    def _let_through(self, timeout: float) -> None:
+        with self._lock:
+            if not self._closed:
+                self.passed = True
+                self._latch.open(timeout)
 
     async def hold(self) -> None:
         """Keep a model request at the gate."""
@@ -65,4 +77,6 @@ class Gate:
 
     def close(self) -> None:
         """Call this once the lab's processes are gone, or a waiting command would pass."""
-        self._latch.close()
+        with self._lock:
+            self._closed = True
+            self._latch.close()

@@ -48,6 +48,7 @@ class Lab:
         self.keep = keep
         self.live = live
         self.gates: dict[str, Gate] = {}
+        self.stub_tools: set[str] = set()
         self._rules, self._unconfined = rules, unconfined
         self._key = f"lab-{secrets.token_hex(16)}"
         self._settings: set[Path] = set()
@@ -134,6 +135,7 @@ class Lab:
 
     def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
         """A server with these tools (`name`, `annotations`). Calls go to `~/mcp-NAME.log`."""
+        self.stub_tools.update(tool["name"] for tool in tools)
         script, trace = Path(__file__).with_name("mcp_stub.py"), self.home / f"mcp-{name}.log"
         return McpServer(sys.executable, ["-IS", str(script), json.dumps(tools), str(trace)])
 

@@ -8,6 +8,9 @@ from typing import Any, Literal, NamedTuple
 Kind = Literal["main", "title", "classifier", "reviewer", "compaction", "side"]
 Role = Literal["system", "user", "assistant", "tool_call", "tool_result"]
 
+ANSWERED = "The scripted model has answered every prompt up to here."
+"""Ends the summary for a compaction, which keeps old prompts but drops the replies to them."""
+
 
 class Entry(NamedTuple):
     """One piece of the conversation."""
@@ -54,7 +57,7 @@ def since_last_reply(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     for index in reversed(range(len(entries))):
         if entries[index].role in ("assistant", "tool_call"):
             return entries[index + 1 :]
-    return tuple(entry for entry in entries if entry.role != "system")
+    return since_notice(tuple(entry for entry in entries if entry.role != "system"), ANSWERED)
 
 
 def since_notice(entries: tuple[Entry, ...], notice: str) -> tuple[Entry, ...]:

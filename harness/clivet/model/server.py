@@ -128,6 +128,8 @@ def _spelled_out(reply: Reply | None, request: Request) -> Say | Tool | Fail:
             reply = default_reply(request)
         elif request.kind in ("reviewer", "classifier"):
             reply = Verdict(allow=True)
+        elif request.kind == "compaction":
+            reply = dialect.summary(request)
         else:
             reply = dialect.side_reply(request)
     if isinstance(reply, Verdict):

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from clivet import clis
 from clivet.errors import CliError
+from clivet.model import Request
 from clivet.scenario import wording
 from clivet.scenario.cast import Actor, Cast
 from clivet.scenario.matching import event_fits, request_fits, text_fits
@@ -140,8 +142,21 @@ class Judge:
         if check.only_excludes and len(matches) < len(requests):
             spoilt = [request for request in requests if not request_fits(check, request)]
             return _spoilt(wanted, list(map(wording.request, spoilt)))
+        for request in matches:
+            self._require_listed(check, request)
         shown = dict.fromkeys(map(wording.request, matches or requests))
         return _counted(check.count, len(matches), wanted, (*shown,)[-_EVENTS_KEPT:])
+
+    def _require_listed(self, check: RequestCheck, request: Request) -> None:
+        """A list that leaves out all MCP tools cannot show that one of them is missing."""
+        search = clis.dialect(request.cli).search_tool
+        hides = search in request.tools and not any("__" in tool for tool in request.tools)
+        for tool in check.tools.lacks if hides and search not in check.tools.has else ():
+            if "__" in tool or tool in self._lab.stub_tools:
+                raise Unreadable(
+                    f"{request.cli} keeps MCP tools behind {search}, so its list always lacks"
+                    f" {tool}; have a rule call the tool, or add `has: {search}` to claim just that"
+                )
 
     def _file(self, check: FileCheck) -> Finding:
         path, wanted = self._lab.path(check.path), wording.wanted(check)

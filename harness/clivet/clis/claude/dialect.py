@@ -13,6 +13,7 @@ class ClaudeDialect(Dialect):
     wire = Messages()
     models = ("claude-opus-5-6", "claude-sonnet-5-6")
     shell_tool = "Bash"
+    search_tool = "ToolSearch"
     key_variable = "ANTHROPIC_API_KEY"
     vendor_url = "https://api.anthropic.com"
 

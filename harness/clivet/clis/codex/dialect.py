@@ -20,6 +20,7 @@ class CodexDialect(Dialect):
     wire = Responses()
     models = ("gpt-5.5", "gpt-6-sol")
     shell_tool = "exec_command"
+    search_tool = "tool_search"
     key_variable = "OPENAI_API_KEY"
     vendor_url = "https://api.openai.com"
 

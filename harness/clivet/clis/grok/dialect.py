@@ -16,6 +16,7 @@ class GrokDialect(Dialect):
     wire = Responses()
     models = ("grok-4.6", "grok-4.5")
     shell_tool = "run_terminal_command"
+    search_tool = "search_tool"
     key_variable = "XAI_API_KEY"
     vendor_url = "https://api.x.ai"
 
@@ -36,11 +37,7 @@ class GrokDialect(Dialect):
 
     def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
         # Grok adds no notice: an abort shows only as one prompt that follows another.
-        prompts = [
-            index
-            for index, (role, text) in enumerate(entries)
-            if role == "user" and text.startswith("<user_query>")
-        ]
+        prompts = [index for index, entry in enumerate(entries) if _is_prompt(entry)]
         return entries[prompts[-2] + 1 :] if len(prompts) > 1 else entries
 
     def tool(self, action: Action, request: Request) -> Tool:
@@ -67,6 +64,9 @@ class GrokDialect(Dialect):
     def side_reply(self, request: Request) -> Say:
         return Say("Scripted session")
 
+    def owes_reply(self, request: Request) -> bool:
+        return any(map(_is_prompt, request.news))
+
     def resource(self, path: str) -> Mapping[str, Any] | None:
         if path != "/v1/models":
             return None
@@ -82,6 +82,10 @@ class GrokDialect(Dialect):
             "reasoning_efforts": efforts,
         }
         return {"data": [{"id": model, **entry} for model in self.models]}
+
+
+def _is_prompt(entry: Entry) -> bool:
+    return entry.role == "user" and entry.text.startswith("<user_query>")
 
 
 DIALECT = GrokDialect()
