@@ -130,3 +130,25 @@ def test_an_mcp_tool_cannot_be_missed_in_a_list_that_holds_none(tmp_path, pinned
     results, output = run(tmp_path, each_cli, lacks=lacks, behind=behind)
     wanted = ("fails", "fails") if each_cli == "claude" else ("error", "unproven")
     assert (results["lacks"].outcome, results["behind"].outcome) == wanted, output
+
+
+def test_replies_and_checks_take_names_and_paths_as_the_scenario_has_them(
+    tmp_path, pinned, each_cli
+):
+    pinned(each_cli)
+    names = """
+        claim: x
+        vars: {tool: {claude: get.the-word, codex: get.the-word, grok: get-the-word}}
+        home: {in.txt: plover}
+        mcp: {my-lab: {tools: {"{{ tool }}": {read_only: true}}}}
+        model:
+          - {when: Begin, read: ~/in.txt}
+          - {when: plover, mcp: {server: my-lab, tool: "{{ tool }}"}}
+          - {when: word ran with, write: {path: ~/out.txt, content: wren}}
+        steps: {spawn: {name: c, tier: full, prompt: Begin.}}
+        expect:
+          - log: {task: c, kind: tool_result, tool: "{{ tool }}", status: completed}
+          - file: {path: ~/out.txt, contains: wren}
+    """
+    results, output = run(tmp_path, each_cli, names=names)
+    assert results["names"].outcome == "unproven", output

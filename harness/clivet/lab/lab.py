@@ -66,6 +66,7 @@ class Lab:
             self.model = ModelServer(
                 self._rules,
                 key=self._key,
+                home=self.home,
                 workspace=self.workspace,
                 hold=lambda name: self.gate(name).hold(),
                 live=self.live,

@@ -7,6 +7,7 @@ import json
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from clivet import clis
 from clivet.errors import CliError, ClivetError
 from clivet.model import loop
 from clivet.model.live import Live
-from clivet.model.replies import Fail, Hold, Reply, Say, Tool, Verdict
+from clivet.model.replies import Fail, Hold, Read, Reply, Say, Tool, Verdict, Write
 from clivet.model.request import Request, since_last_reply
 from clivet.model.script import Rule, default_reply, scripted_reply
 
@@ -30,6 +31,7 @@ class ModelServer:
         rules: Iterable[Rule],
         *,
         key: str,
+        home: Path,
         workspace: Path,
         hold: Callable[[str], Awaitable[None]],
         live: Live | None = None,
@@ -42,7 +44,7 @@ class ModelServer:
         self.errors: list[ClivetError] = []
         """Faults that make the cell an `error`, whatever its checks say."""
         self.key, self.hold, self.live = key, hold, live
-        self._workspace = workspace
+        self._home, self._workspace = home, workspace
         self._arrived = threading.Condition()
         listener = socket.create_server(("127.0.0.1", 0))
         self.origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -83,6 +85,8 @@ class ModelServer:
             else:
                 await self.hold(reply.gate)
             reply = reply.then
+        if isinstance(reply, Read | Write) and reply.path.startswith("~/"):
+            reply = replace(reply, path=(self._home / reply.path[2:]).as_posix())
         return _spelled_out(reply, request), late_gates
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request:

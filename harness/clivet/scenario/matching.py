@@ -44,8 +44,13 @@ def request_fits(check: RequestCheck, request: Request) -> bool:
 
 
 def _offers(tools: Iterable[str], name: str) -> bool:
-    """Each CLI puts its own prefix on an MCP tool, so the prefix may be left out."""
-    return any(tool == name or tool.endswith((f"__{name}", f".{name}")) for tool in tools)
+    """Each CLI puts its own prefix on an MCP tool, so the prefix may be left out.
+
+    It may also write the name's dots and hyphens as underscores.
+    """
+    names = {name, name.replace(".", "_"), re.sub(r"[.-]", "_", name)}
+    endings = tuple(mark + each for mark in ("__", ".") for each in names)
+    return any(tool in names or tool.endswith(endings) for tool in tools)
 
 
 def has_fields(wanted: Any, actual: Any) -> bool:

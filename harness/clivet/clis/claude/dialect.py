@@ -1,5 +1,6 @@
 """How Claude Code talks to its model."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -50,7 +51,7 @@ class ClaudeDialect(Dialect):
                     "Write", {"file_path": str(request.workspace / path), "content": content}
                 )
             case Mcp(server, tool, arguments):
-                return Tool(f"mcp__{server}__{tool}", arguments)
+                return Tool(re.sub(r"[^A-Za-z0-9-]", "_", f"mcp__{server}__{tool}"), arguments)
             case Subagent(prompt, background, model, effort):
                 call = {"description": "A task", "prompt": prompt, "run_in_background": background}
                 # The tool takes a model's family, not its id.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
@@ -14,6 +15,8 @@ from clivet.model.responses import Responses
 # Codex has no background flag: a command lives on once the call has yielded. These are its limits.
 _SHORTEST_YIELD_MS = 250
 _LONGEST_YIELD_MS = 30_000
+
+_NO_WORD = re.compile(r"\W", re.ASCII)
 
 
 class CodexDialect(Dialect):
@@ -57,7 +60,7 @@ class CodexDialect(Dialect):
                 patch = f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
                 return Tool("apply_patch", patch)
             case Mcp(server, tool, arguments):
-                return Tool(tool, arguments, f"mcp__{server.replace('-', '_')}")
+                return Tool(_NO_WORD.sub("_", tool), arguments, _NO_WORD.sub("_", f"mcp__{server}"))
             case Subagent(prompt, _, model, effort):
                 chosen = {"message": prompt, "model": model, "reasoning_effort": effort}
                 given = {key: value for key, value in chosen.items() if value}
