@@ -152,3 +152,29 @@ def test_replies_and_checks_take_names_and_paths_as_the_scenario_has_them(
     """
     results, output = run(tmp_path, each_cli, names=names)
     assert results["names"].outcome == "unproven", output
+
+
+def test_nothing_is_waited_for_that_no_verdict_needs(tmp_path, pinned):
+    pinned("claude")
+    endless = """
+        claim: Under the control, the command of the second check never exits.
+        vars: {script: touch made}
+        steps:
+          - run: {name: a, argv: [sh, -c, "{{ script }}"], background: true}
+          - run: {name: b, argv: [echo, "{{ outputs.a }}"]}
+        expect:
+          - {id: made, file: {path: made}}
+          - output: {of: a, exit: 0}
+          - {given: true, output: {of: b, exit: 0}}
+        controls: {set: {script: echo up; exec sleep 600}, breaks: made}
+    """
+    unended = """
+        claim: Output that a check has seen needs no line end.
+        steps:
+          - run: {name: a, argv: [sh, -c, "printf 8080; exec sleep 600"], background: true}
+          - expect: {output: {of: a, contains: "8080"}}
+          - run: {name: b, argv: [echo, "<{{ outputs.a }}>"]}
+        expect: {output: {of: b, contains: <8080>}}
+    """
+    results, output = run(tmp_path, "claude", endless=endless, unended=unended)
+    assert (results["endless"].outcome, results["unended"].outcome) == ("holds", "unproven"), output

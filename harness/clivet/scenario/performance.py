@@ -63,6 +63,7 @@ class Performance:
         )
         self._context = script.context(self._values)
         self._last_task: str | None = None
+        self._printed: set[str] = set()
 
     def run(self) -> None:
         trial, whole = self._trial, False
@@ -87,9 +88,14 @@ class Performance:
     def _output(self, name: str) -> str:
         command = self._cast.commands[name]
         self._deadline.until(
-            lambda: command.exit is not None or "\n" in command.stdout, f"{name} to print a line"
+            lambda: command.exit is not None or name in self._printed or "\n" in command.stdout,
+            f"{name} to print a line",
         )
         return command.stdout.strip()
+
+    def _note_output(self) -> None:
+        """After a wait of the scenario's own, what a command has printed needs no line end."""
+        self._printed |= {name for name, each in self._cast.commands.items() if each.stdout}
 
     def _prepare(self) -> None:
         script, lab = self._script, self._lab
@@ -146,6 +152,7 @@ class Performance:
                 cast.wait(body)
             case "reach":
                 self._gates.reach(body)
+                self._note_output()
             case "release":
                 self._gates.release(body)
             case "restart":
@@ -208,10 +215,14 @@ class Performance:
 
     def _final_checks(self) -> None:
         control, target = self._trial.control, None
-        for source in self._script.expect:
+        for index, source in enumerate(self._script.expect):
+            if target and not any(later.get("given") for later in self._script.expect[index:]):
+                break
             self._trial.line = self._line(source)
             check = source.build(Check, self._context)
             self._judge.introduce(check)
+            if target and not check.given:
+                continue  # The control may have left its task at work for good.
             self._judge.settle(check)  # Under a control too: a later check may rely on the wait.
             if control is None or check.given:
                 self._record(self._decide(check, source))
@@ -228,6 +239,7 @@ class Performance:
         return replace(finding, id=name, given=check.given, line=self._line(source))
 
     def _record(self, finding: Finding) -> None:
+        self._note_output()
         self._cast.check_fair()
         if not finding.passed:
             self._cast.check_alive()  # A crash makes anything false, and says nothing of the claim.
