@@ -1,20 +1,30 @@
 """The search for the version where an outcome changes. It runs nothing itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from clivet_reports.cells import was_tested
 from clivet_reports.errors import ReportError
 from clivet_reports.record import Result
 
+Cell = tuple[str, str]  # A claim and its route.
+
 
 @dataclass(frozen=True)
 class Trial:
     """What one version did: `state` is None if it gave no verdict, and `summary` says why."""
 
-    state: object
+    state: Mapping[Cell, bool] | None  # Whether each cell that ran fails.
     summary: str
     flaky: bool = False
+
+    def on(self, cells: Collection[Cell]) -> "Trial":
+        """As far as these cells go. Without one of them, a version could be on either side."""
+        if self.state is None:
+            return self
+        if absent := sorted(id for id, via in cells if (id, via) not in self.state):
+            return Trial(None, f"{absent[0]} did not run")
+        return Trial({cell: self.state[cell] for cell in cells}, self.summary)
 
 
 @dataclass(frozen=True)
@@ -37,26 +47,31 @@ def trial_of(results: Sequence[Result]) -> Trial:
             return Trial(None, f"{result.id} held {result.held} of {result.runs} times", flaky=True)
         if not was_tested(result.outcome):
             return Trial(None, f"{result.outcome}: {result.reason}")
-    failing = frozenset((result.id, result.via) for result in ran if result.outcome == "fails")
-    return Trial(failing, ", ".join(f"{result.id} {result.outcome}" for result in ran))
+    state: dict[Cell, bool] = {(result.id, result.via): result.outcome == "fails" for result in ran}
+    return Trial(state, ", ".join(f"{result.id} {result.outcome}" for result in ran))
 
 
 def find_boundary(versions: Sequence[str], attempt: Callable[[str], Trial]) -> Boundary:
     """Finds neighbours that differ, the first as `versions[0]`. Any order of versions works."""
-    trials: dict[str, Trial] = {}
 
     def first_run(version: str) -> Trial:
-        trials[version] = trial = attempt(version)
+        trial = attempt(version)
         if trial.flaky:
             raise NoBoundary(f"the outcome is flaky on {version}: {trial.summary}")
         return trial
 
     low, high = 0, len(versions) - 1
+    trials: dict[str, Trial] = {}
+    judged: list[set[Cell]] = []
     for end in (versions[low], versions[high]):
-        if first_run(end).state is None:
-            raise NoBoundary(
-                f"{end} gives no verdict, so it cannot be an end: {trials[end].summary}"
-            )
+        trials[end] = trial = first_run(end)
+        if trial.state is None:
+            raise NoBoundary(f"{end} gives no verdict, so it cannot be an end: {trial.summary}")
+        judged.append(set(trial.state))
+    cells = judged[0] & judged[1]
+    if not cells:
+        raise NoBoundary(f"no claim ran on both {versions[low]} and {versions[high]}")
+    trials = {end: trial.on(cells) for end, trial in trials.items()}
     before = trials[versions[low]]
     if before.state == trials[versions[high]].state:
         raise NoBoundary(
@@ -65,14 +80,14 @@ def find_boundary(versions: Sequence[str], attempt: Callable[[str], Trial]) -> B
 
     while untried := [i for i in range(low + 1, high) if versions[i] not in trials]:
         middle = untried[len(untried) // 2]
-        state = first_run(versions[middle]).state
-        if state == before.state:
+        trials[versions[middle]] = trial = first_run(versions[middle]).on(cells)
+        if trial.state == before.state:
             low = middle
-        elif state is not None:
+        elif trial.state is not None:
             high = middle
 
     for version in (versions[low], versions[high]):
-        first, again = trials[version], attempt(version)
+        first, again = trials[version], attempt(version).on(cells)
         if again.state is None:
             raise NoBoundary(f"{version} gave no verdict when run again: {again.summary}")
         if again.state != first.state:

@@ -8,16 +8,17 @@ from clivet_reports.bisect import NoBoundary, find_boundary, trial_of
 from tests.reports.made import result
 
 OUTCOMES = {"h": "holds", "f": "fails", "e": "error", "~": "flaky", "?": "unproven"}
+OUTCOMES["n"] = "not-run"
 
 
-def search(*rounds):
+def search(*rounds, beside=()):
     """Version N has the outcome at position N: of the first round, and then of the last."""
     tried = []
 
     def attempt(version):
         letters = rounds[-1] if version in tried else rounds[0]
         tried.append(version)
-        return trial_of([result(outcome=OUTCOMES[letters[int(version)]])])
+        return trial_of([result(outcome=OUTCOMES[letters[int(version)]]), *beside])
 
     return find_boundary([str(n) for n in range(len(rounds[0]))], attempt), tried
 
@@ -54,3 +55,12 @@ def test_cells_that_cannot_run_here_do_not_hide_the_others():
     unrun = result("live-only", "not-run")
     assert trial_of([unrun, result()]).state == trial_of([result()]).state
     assert trial_of([unrun]).state is None
+
+
+def test_a_claim_that_did_not_run_is_not_taken_to_hold():
+    steady = [result("steady")]
+    found, _ = search("hnnf", beside=steady)
+    assert (found.last_as_before, found.hidden) == ("0", ["1", "2"])
+    assert found.skipped["1"] == "steer did not run"
+    with pytest.raises(NoBoundary, match="the ends agree"):
+        search("nhf", beside=steady)
