@@ -15,6 +15,13 @@ def test_a_request_goes_to_the_nearest_full_ancestor_or_else_the_root(world, par
     assert world.news(approver) == ["approval"]
 
 
+def test_a_request_passes_a_parent_that_nothing_would_wake(world):
+    parent = world.spawn(tier="full")
+    child = world.spawn(Caller(parent))
+    world.finish(parent)
+    assert world.need(child).approver == str(HOST)
+
+
 def test_an_agent_approves_only_what_it_was_handed(world):
     id = world.spawn()
     request = world.need(id)

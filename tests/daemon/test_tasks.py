@@ -211,6 +211,14 @@ def test_clean_up_spares_whatever_would_be_lost(world):
     assert {task.id for task in world.store.recent()} == kept
 
 
+def test_clean_up_spares_a_task_that_waits_for_an_answer_unless_it_is_named(world):
+    id = world.spawn()
+    world.conversation.ask(Caller(id), "Which database?")
+    world.finish(id)
+    world.inbox()
+    assert (world.gc(), world.gc(named=[id])) == ([], [id])
+
+
 def test_clean_up_counts_days_from_the_last_change(world):
     id = world.done()
     world.inbox()

@@ -1,7 +1,7 @@
 """Delete stopped tasks and old lines of the request log. The CLIs' own sessions stay.
 
-A task is kept while it has unread input, unread results, changes to land or children. Naming it
-gives up its unread input, such as the prompt of a task that never started.
+A task is kept while it waits for an answer, or has unread input, unread results, changes to land
+or children. Naming it gives up the answer and the input, such as a prompt that never started.
 """
 
 import argparse
@@ -28,8 +28,8 @@ def run(args: argparse.Namespace) -> int:
     elif not (named or args.days):
         left = client.tasks(everyone=True)["tasks"]
         if kept := [task["id"] for task in left if not task["working"]]:
-            why = "unread input or results, changes to land or a child"
+            why = "unread input or results, a question, changes to land or a child"
             lines.append(f"Kept for {why}: {', '.join(kept)}")
-            lines.append("`dispatch gc TASK` gives up a task's unread input.")
+            lines.append("`dispatch gc TASK` gives up a task's unread input or question.")
     common.show(args, {"deleted": deleted}, "\n".join(lines))
     return 0

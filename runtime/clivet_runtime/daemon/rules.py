@@ -70,9 +70,9 @@ def check_tier_change(
 
 
 def approver(line: Sequence[Task]) -> str:
-    """The nearest `full` ancestor, or else the caller at the root."""
+    """The nearest `full` ancestor that is there to answer, or else the caller at the root."""
     for child, parent in itertools.pairwise(line):
-        if parent.tier == "full" and not parent.detached:
+        if parent.tier == "full" and parent.working:
             return child.owner
     return line[-1].owner
 

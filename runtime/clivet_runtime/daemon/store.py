@@ -78,14 +78,15 @@ class Store:
         return self._tasks(clause, since, *values, limit)
 
     def disposable(self, before: float, named: Sequence[str] = ()) -> list[Task]:
-        """Tasks quiet since then that have no work, no unread input and no unread result.
+        """Tasks quiet since then that have no work, await no answer and hold nothing unread.
 
-        If any are `named`, only those, and whatever input they hold.
+        If any are `named`, only those, and whatever input or question they hold.
         """
         return self._tasks(
             """WHERE updated <= ?1 AND NOT working
             AND CASE ?2
                 WHEN '[]' THEN NOT EXISTS (SELECT 1 FROM inputs WHERE task = tasks.id AND wakes)
+                    AND (state != 'waiting' OR detached)
                 ELSE id IN (SELECT value FROM json_each(?2))
             END
             AND NOT EXISTS (SELECT 1 FROM mail WHERE task = tasks.id AND kind = 'refused')
