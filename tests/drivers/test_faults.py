@@ -108,6 +108,22 @@ async def test_a_codex_steer_that_loses_the_race_starts_a_turn_once():
 
 
 @in_a_loop
+async def test_codex_is_not_idle_between_a_turn_that_refused_a_steer_and_the_next():
+    refusal = Exception("no active turn to steer")
+    replies = {"turn/steer": lambda *_: refusal, "turn/start": {"turn": {"id": "t2"}}}
+    peer = await Peer("codex", replies).open()
+    peer.notify("turn/started", threadId="s", turn={"id": "t1"})
+    await peer.settled()
+    second = asyncio.create_task(peer.driver.submit("m2", "Second."))
+    await peer.settled()
+    end_codex_turn(peer, "t1")
+    await peer.settled()
+    assert (peer.received[-1]["method"], peer.of(s.Idle)) == ("turn/start", [])
+    peer.notify("turn/started", threadId="s", turn={"id": "t2"})
+    assert not await second
+
+
+@in_a_loop
 async def test_codex_reports_a_reroute_for_its_turn_alone():
     peer = await Peer("codex", codex_turns()).open()
     for turn in ("t1", "t2"):

@@ -88,7 +88,14 @@ class CodexDriver(BaseDriver):
             if not turn:
                 turn = (await self.channel.request("turn/start", params))["turn"]["id"]
             self._sent[message] = _Sent(text, turn, opened_it=turn != running)
-            await self.channel.until(lambda: stream.turn or turn in stream.ended)
+            # A turn that refused the steer can report its end after the next one is promised.
+            await self.channel.until(
+                lambda: (
+                    turn == stream.turn
+                    or turn in stream.ended
+                    or stream.turn not in (None, running)
+                )
+            )
         if turn in stream.ended:
             self._account_for(turn, completed=stream.ended[turn] == "completed")
         return turn == running
@@ -128,22 +135,24 @@ class CodexDriver(BaseDriver):
     def _account_for(self, turn: str, completed: bool) -> None:
         """Settle the messages of a turn that has ended."""
         stream = self._stream
+        if self.stopping or not completed:
+            stream.confirm_saved()  # They need no answer now, and the next turn has them.
         for message, sent in list(self._sent.items()):
             if sent.turn != turn:
                 continue
             del self._sent[message]
             if message not in stream.unread:
                 continue
-            saved = message in stream.saved  # Then any later turn shows it to the model.
+            saved = message in stream.saved
             # A hook names no message, so a blocked steer is known only once it is repeated.
             if sent.opened_it and turn in stream.blocked and not saved:
                 stream.unread.remove(message)
                 self.emit(MessageRefused(message, stream.blocked[turn]))
-            elif completed and not (sent.opened_it or self.stopping):
+            elif completed and sent.opened_it:
+                stream.confirm(message)
+            elif completed and not self.stopping:
                 self.turns.expect(message)
                 self.errand(self._repeat(message, _GO_ON if saved else sent.text))
-            elif saved or (completed and sent.opened_it):
-                stream.confirm(message)
 
     async def _repeat(self, message: str, text: str) -> None:
         """A steer that came too late for its turn opens the next (codex-steer-receipt)."""

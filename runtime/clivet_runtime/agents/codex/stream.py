@@ -53,6 +53,7 @@ class Stream:
         self.patches: dict[str, list[Message]] = {}
         self._sandboxed, self._active = sandboxed, active
         self.saved: list[str] = []
+        """The messages in the history that no response has followed. A resume shows them too."""
         self._commands: dict[str, str] = {}
         self._spawned: set[str] = set()
         self._reported: set[str] = set()
@@ -78,6 +79,11 @@ class Stream:
         if message in self.unread:
             self.unread.remove(message)
             self.turns.emit(MessageRead(message))
+
+    def confirm_saved(self) -> None:
+        for message in self.saved:
+            self.confirm(message)
+        self.saved.clear()
 
     def feed_log(self, records: Iterable[Message]) -> None:
         """Report the calls that only the log shows (codex-refusal-has-no-item)."""
@@ -139,9 +145,7 @@ class Stream:
             self.saved.append(item.get("clientId") or "")
         elif started and (call or item["type"] in _MODEL_ITEMS):
             # Only a later response proves that a saved message was read (codex-steer-receipt).
-            for message in self.saved:
-                self.confirm(message)
-            self.saved.clear()
+            self.confirm_saved()
             self.blocked.pop(self.turn or "", None)
         if call and started:
             self._reported.add(key)
@@ -170,7 +174,6 @@ class Stream:
     def _end(self, turn: Message) -> None:
         status = self.ended[turn["id"]] = _STATUSES.get(turn["status"], "failed")
         self.turn = None
-        self.saved.clear()
         self.turns.set_work(self.turns.work | self._commands)
         if status == "completed" and turn["id"] in self.blocked:  # The hook cut it short.
             self.turns.end("failed", self.blocked[turn["id"]])
