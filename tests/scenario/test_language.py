@@ -178,3 +178,21 @@ def test_nothing_is_waited_for_that_no_verdict_needs(tmp_path, pinned):
     """
     results, output = run(tmp_path, "claude", endless=endless, unended=unended)
     assert (results["endless"].outcome, results["unended"].outcome) == ("holds", "unproven"), output
+
+
+def test_a_probe_can_hold_twice_and_take_its_matrix_from_a_range(tmp_path, pinned, each_cli):
+    pinned(each_cli)
+    probe = """
+        import pytest
+
+        @pytest.mark.claim("p", "x", matrix={"times": range(2, 3)})
+        def test_it(raw, lab, check, times=0):
+            cli = raw()
+            for _ in range(times):
+                cli.hold()
+                check("held", lab.gate("work").waiting)
+                cli.release()
+    """
+    project = Project(tmp_path, {"probes/test_p.py": probe})
+    _, output = project.run("clivet", "run", f"--cli={each_cli}")
+    assert [check.passed for check in project.results()["p"].checks] == [True, True], output

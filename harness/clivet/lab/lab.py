@@ -140,8 +140,11 @@ class Lab:
         script, trace = Path(__file__).with_name("mcp_stub.py"), self.home / f"mcp-{name}.log"
         return McpServer(sys.executable, ["-IS", str(script), json.dumps(tools), str(trace)])
 
-    def gate(self, name: str) -> Gate:
+    def gate(self, name: str, *, fresh: bool = False) -> Gate:
+        """With `fresh`, a gate that has been used is replaced, since it would hold nothing up."""
         with self._gates_lock:
+            if fresh and (used := self.gates.get(name)) and used.reached and not used.waiting:
+                self.gates[used.command] = self.gates.pop(name)
             if name not in self.gates:
                 file = f"{len(self.gates)}-{re.sub(r'[^A-Za-z0-9]', '-', name)[:40]}"
                 self.gates[name] = Gate(name, self.root / "gates" / file)

@@ -95,7 +95,7 @@ class Raw(Connection, ABC):
 
     def hold(self, gate: str = "work") -> str:
         """Start a turn, and return the prompt's id once its command stands at the gate."""
-        found = self.lab.gate(gate)
+        found = self.lab.gate(gate, fresh=True)
         message = self.prompt(f"Please run `{found.command}`.")
         self.wait(self.tool_kind, contains=found.path.name)
         found.reach(self.deadline.left())

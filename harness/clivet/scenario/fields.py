@@ -1,7 +1,7 @@
 """The kinds of value that the schema is built from."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set, ValuesView
 from difflib import get_close_matches
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, TypeVar
@@ -40,7 +40,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    many = list | tuple | range | Set | ValuesView  # A probe's marker can hold any of them.
+    return list(value) if isinstance(value, many) else [value]
 
 
 def _one_or_many(schema: Any, handler: Any) -> Any:
