@@ -118,3 +118,10 @@ def test_a_named_binary_that_has_changed_has_no_current_verdict(tmp_path):
         binary.chmod(0o755)
         codes.append(project.run("clivet", "run", f"--cli=claude={binary}", "--missing")[0])
     assert codes == [0, 5, 0]
+
+
+def test_a_run_that_stops_at_its_first_failure_exits_1_with_workers_too(tmp_path, pinned):
+    pinned("claude")
+    project = Project(tmp_path, {"scenarios/a.yaml": QUICK.replace("code: 0", "code: 3")})
+    code, output = project.run("clivet", "run", "--cli=claude", "--", "-x", "-n2")
+    assert code == 1, output

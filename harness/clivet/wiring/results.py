@@ -72,7 +72,7 @@ class Results:
         )
         if self._refused:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
-        elif self._trouble and session.exitstatus == pytest.ExitCode.OK:
+        elif _gave_up(session) or (self._trouble and session.exitstatus == pytest.ExitCode.OK):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         elif only_cells and not ran and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
@@ -122,6 +122,12 @@ class Results:
             append_job_summary(records)
         except (OSError, ReportError) as error:
             self._trouble = f"the evidence could not be written: {error}"
+
+
+def _gave_up(session: pytest.Session) -> bool:
+    """After `-x`, pytest-xdist exits with 2, which for clivet means bad usage."""
+    option = session.config.option
+    return bool(option.clivet_only and 0 < (option.maxfail or 0) <= session.testsfailed)
 
 
 def _moved(observation: Observation, target: Any) -> Observation:
