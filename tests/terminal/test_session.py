@@ -32,6 +32,16 @@ def test_awkward_text_arrives_once_and_what_changed_is_reported(make_lab, each_c
     assert lab.leftovers() == []
 
 
+def test_a_last_word_that_could_be_completed_arrives_as_typed(make_lab, each_cli):
+    lab, texts = make_lab(each_cli), ["Hello.", "Read @no", "Print $im"]
+    lab.write("notes.txt", "")
+    with Terminal(lab, each_cli, Deadline(60)) as terminal:
+        for text in texts:
+            terminal.open().submit(text)
+            terminal.settle()
+        assert terminal.log.prompts() == texts
+
+
 def test_an_interrupt_before_any_output_leaves_the_session_usable(make_lab, each_cli):
     lab = make_lab(each_cli, rules=[Rule(Hold("model"), when=r"withdraw-me(?![\s\S]*second)")])
     with Terminal(lab, each_cli, Deadline(60)) as terminal:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from clivet.errors import CliError
+from clivet.terminal import keys
 from clivet.terminal.interface import Interface, Opening, flags
 from clivet.terminal.session import Terminal
 
@@ -37,6 +38,11 @@ class CodexInterface(Interface):
     def defaults(self, opening: Opening) -> Mapping[str, Mapping[str, Any]]:
         trust = {str(opening.cwd): {"trust_level": "trusted"}}
         return {"~/.codex/config.toml": {"projects": trust}}
+
+    def strokes(self, text: str, version: str) -> list[keys.Stroke]:
+        """After a last word such as `@no`, Enter would pick a completion. A blank ends the word."""
+        mention = text.rsplit(maxsplit=1)[-1].startswith(("@", "$"))
+        return super().strokes(f"{text} " if mention else text, version)
 
     def switch(self, terminal: Terminal, model: str) -> None:
         """By the menu, since only recent versions take the name after `/model`."""
