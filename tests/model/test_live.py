@@ -62,11 +62,12 @@ def test_a_refused_key_is_an_error_that_does_not_quote_it(make_lab, vendor):
     assert "bad key [key]" in str(lab.model.errors[0])
 
 
-def test_an_outage_is_an_error(make_lab, vendor):
+def test_an_outage_is_an_error_that_does_not_name_the_endpoint(make_lab, vendor):
     lab = make_lab("codex", live=live("codex", vendor), unconfined=True)
     vendor.close()
     one_turn(lab, "codex", "Hello")
     assert "cannot be reached" in str(lab.model.errors[0])
+    assert "127.0.0.1" not in str(lab.model.errors[0])
 
 
 def test_the_budget_stops_a_cell_and_then_the_run(make_lab, vendor):

@@ -1,5 +1,7 @@
 """Passes one request on to a vendor, and streams the answer back."""
 
+from urllib.parse import urlsplit
+
 import aiohttp
 from aiohttp import web
 
@@ -37,13 +39,20 @@ class Relay:
             ):
                 if answer.status < 300:
                     return await self._stream(cli, http, answer)
-                text = self.live.scrub(await answer.text(errors="replace"))
+                text = self._private(cli, await answer.text(errors="replace"))
                 raise ClivetError(f"{cli}'s vendor answered {answer.status}: {text[:300]}")
         except aiohttp.ClientError as error:
             if http.transport is None or http.transport.is_closing():
                 return web.Response()  # The CLI hung up, as it does on an interrupt.
-            reason = self.live.scrub(str(error))
+            reason = self._private(cli, str(error))
             raise ClivetError(f"{cli}'s vendor cannot be reached: {reason}") from error
+
+    def _private(self, cli: str, text: str) -> str:
+        """An error goes into the evidence, which is published, and must not name a gateway."""
+        custom = self.live.custom_endpoint(cli) or ""
+        for name in filter(None, (custom, urlsplit(custom).hostname)):
+            text = text.replace(name, "[endpoint]")
+        return self.live.scrub(text)
 
     async def _stream(
         self, cli: str, http: web.BaseRequest, answer: aiohttp.ClientResponse
@@ -62,6 +71,6 @@ class Relay:
         # An overload can also arrive in mid-stream, after a 200.
         for line in bytes(received).splitlines():
             if line in (b"event: error", b"event: response.failed"):
-                tail = self.live.scrub(received.decode(errors="replace"))[-300:]
+                tail = self._private(cli, received.decode(errors="replace"))[-300:]
                 raise ClivetError(f"{cli}'s vendor broke off its answer: {tail}")
         return response
