@@ -132,3 +132,11 @@ def test_a_given_binary_reports_its_own_version(pinned):
     fetched = pinned("codex")
     given = builds.fetch(f"codex={fetched.executable}")
     assert (given.version, given.sha256) == (fetched.version, fetched.sha256)
+
+
+def test_the_cache_stays_put_when_a_projects_fixture_moves_the_home(monkeypatch, tmp_path):
+    monkeypatch.delenv("CLIVET_CACHE", raising=False)
+    before = builds.cache_directory()
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert builds.cache_directory() == before

@@ -27,6 +27,7 @@ from clivet.errors import ClivetError, UsageError
 
 DEFAULT_LIMIT_GB = 10.0
 _MANIFEST = "build.json"
+_USER_CACHE = platformdirs.user_cache_path("clivet")  # Before a project's fixture moves HOME.
 
 Progress = Callable[[str], None]
 
@@ -46,9 +47,7 @@ class Build:
 
 def cache_directory() -> Path:
     chosen = os.environ.get("CLIVET_CACHE")
-    return (
-        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("clivet")
-    )
+    return Path(chosen).expanduser().absolute() if chosen else _USER_CACHE
 
 
 def platform_tag() -> str:
