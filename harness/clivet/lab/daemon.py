@@ -49,7 +49,8 @@ class LabDaemon:
 
     def _answers(self, output: IO[str]) -> bool:
         """A ready daemon lets go of its output, but bubblewrap holds that while it runs."""
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            return False
         ended = select.poll()
         ended.register(output, select.POLLHUP)
         while not ended.poll(_POLL_MS):

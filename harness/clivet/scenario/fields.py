@@ -40,7 +40,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def _listed(value: Any) -> Any:
-    many = list | tuple | range | Set | ValuesView  # A probe's marker can hold any of them.
+    many = (list, tuple, range, Set, ValuesView)  # A probe's marker can hold any of them.
     return list(value) if isinstance(value, many) else [value]
 
 
