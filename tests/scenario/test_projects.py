@@ -125,3 +125,10 @@ def test_a_run_that_stops_at_its_first_failure_exits_1_with_workers_too(tmp_path
     project = Project(tmp_path, {"scenarios/a.yaml": QUICK.replace("code: 0", "code: 3")})
     code, output = project.run("clivet", "run", "--cli=claude", "--", "-x", "-n2")
     assert code == 1, output
+
+
+def test_a_cell_that_pytest_only_sets_up_gets_no_verdict(tmp_path, pinned):
+    pinned("claude")
+    project = Project(tmp_path, {"scenarios/quick.yaml": QUICK})
+    _, output = project.run("pytest", "--cli=claude", "--no-controls", "--setup-only")
+    assert project.results()["quick"].outcome == "not-run", output

@@ -128,6 +128,8 @@ class Execution:
             item.stash[RUNNING] = (bench, trial)
             runtestprotocol(item, log=False, nextitem=nextitem)
             del item.stash[RUNNING]
+            if not (trial.findings or trial.control or trial.error or trial.not_run):
+                trial.not_run = "pytest did not run it"  # As with --setup-only.
 
         return judge(
             cell.plan(option.clivet_repeat or 1, not option.clivet_no_controls), run
