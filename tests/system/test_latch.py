@@ -1,10 +1,13 @@
 import shlex
 import threading
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from clivet.scenario.route import Deadline
 from clivet_runtime.system.latch import Latch
-from tests.system.helpers import PATIENCE, popen
+from tests.system.helpers import PATIENCE, linux_only, popen
 
 
 @pytest.fixture
@@ -45,3 +48,15 @@ def test_a_late_command_passes_at_once(latch, arrived):
     with popen(shlex.split(latch.command)) as command:
         assert command.stdout.read().strip() == b"open"
     assert (command.returncode, arrived.is_set()) == (0, False)
+
+
+@linux_only
+def test_every_command_at_a_latch_passes(latch, arrived):
+    with ExitStack() as stack:
+        commands = [stack.enter_context(popen(shlex.split(latch.command))) for _ in range(3)]
+        for command in commands:
+            held = Path(f"/proc/{command.pid}/fd/3")
+            Deadline(PATIENCE).until(held.is_fifo, "a command to come to the latch")
+        assert arrived.wait(PATIENCE)
+        assert latch.open(PATIENCE)
+        assert [command.stdout.read() for command in commands] == [b"open\n"] * 3

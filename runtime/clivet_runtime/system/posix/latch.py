@@ -1,14 +1,18 @@
 """A latch as a FIFO, because reading one is allowed in every CLI's sandbox."""
 
+import contextlib
 import os
 import select
 import shlex
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 assert sys.platform != "win32"
+
+_NEXT_LINE_SECS = 0.05
 
 
 class Latch:
@@ -41,9 +45,13 @@ class Latch:
         if passed and self._writer is not None:
             try:
                 os.write(self._writer, b"open\n")
-                self.abandoned(timeout)
             except BrokenPipeError:
                 passed = False
+            # Each line lets one command through, and nothing tells how many are waiting.
+            end = time.monotonic() + timeout
+            with contextlib.suppress(BrokenPipeError):
+                while not self.abandoned(_NEXT_LINE_SECS) and time.monotonic() < end:
+                    os.write(self._writer, b"open\n")
         self.close()
         return passed
 
