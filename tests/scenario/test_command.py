@@ -80,7 +80,10 @@ def test_exit_codes(tmp_path, words, code, said):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses process groups and a FIFO")
 @pytest.mark.parametrize("workers", ["-n0", "-n1"])
-def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_process(tmp_path, workers):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_keeps_the_results_so_far_and_leaves_nothing(tmp_path, workers, name):
+    if name != "SIGINT" and workers != "-n0" and sys.platform != "linux":
+        pytest.skip("only forked workers handle it")
     os.mkfifo(bell := tmp_path / "bell")
     stuck = f"""
         claim: It never ends.
@@ -93,11 +96,14 @@ def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_process(tmp_path, workers
         expect: [{{gate: {{name: work, passed: true}}}}]
     """
     project = Project(tmp_path, {"scenarios/a.yaml": QUICK, "scenarios/b.yaml": stuck})
-    with project.start("clivet", "run", "--cli=claude", "--", workers, process_group=0) as run:
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    run = project.start("clivet", "run", "--cli=claude", "--", workers, process_group=0)
+    signal.signal(signal.SIGHUP, usual)
+    with run:
         lab_home = bell.read_text(encoding="utf-8").strip()
         started = psutil.Process(run.pid).children(recursive=True)
         assert any("head" in process.name() for process in started)
-        os.killpg(run.pid, signal.SIGINT)
+        os.killpg(run.pid, getattr(signal, name))
         output = run.communicate(timeout=120)[0]
     assert run.returncode == 130, output
     assert {name: result.outcome for name, result in project.results().items()} == {"a": "holds"}

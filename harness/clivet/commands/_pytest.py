@@ -4,6 +4,7 @@ import gc
 import os
 import shlex
 import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def run_pytest(
             interrupted = True
             raise KeyboardInterrupt
 
-    stopping = (signal.SIGINT, signal.SIGTERM)
+    stopping = stop_signals()
     handlers = [signal.signal(number, interrupt) for number in stopping]
     try:
         code = int(pytest.main([*words, *arguments, *paths], list(plugins)))
@@ -53,6 +54,13 @@ def run_pytest(
     return {pytest.ExitCode.USAGE_ERROR.value: 2, pytest.ExitCode.INTERNAL_ERROR.value: 1}.get(
         code, code
     )
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Those that end a run in good order. Under `nohup`, a hang-up does not."""
+    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+        return [signal.SIGINT, signal.SIGTERM]
+    return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 
 def _below_the_top(path: str) -> list[str]:

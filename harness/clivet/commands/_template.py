@@ -11,6 +11,8 @@ from importlib import import_module
 from io import BufferedReader
 from typing import cast
 
+from clivet.commands._pytest import stop_signals
+
 assert sys.platform == "linux"
 
 _PRELOADED = (
@@ -25,7 +27,8 @@ _PRELOADED = (
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the workers.
+    for number in stop_signals():
+        signal.signal(number, lambda *_: None)  # They are for the workers.
     gc.disable()
     from clivet.lab.daemon import nursery
 
@@ -50,7 +53,8 @@ def main() -> None:
 
 
 def _work(stdin: int, stdout: int, lifeline: int) -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in stop_signals():
+        signal.signal(number, signal.default_int_handler)
     for stream, descriptor in enumerate((stdin, stdout)):
         os.dup2(descriptor, stream)
         os.close(descriptor)
