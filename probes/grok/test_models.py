@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from clivet.errors import NotRun
+
 READ_PROFILE = {"name": "read", "description": "Reads.", "tools": ["read_file"]}
 
 
@@ -133,3 +135,13 @@ def test_switch_drops_rules(raw, lab, check, switch=True):
         set_model(grok, lab.models("grok")[1])
     grok.turn("Hello.")
     check("erased", not grok.heard("Be a lark."), "the request still holds the rules")
+
+
+@pytest.mark.claim(
+    "grok-campaign-default",
+    "The vendor's server can change Grok's default model with no change to the configuration.",
+    clis=["grok"],
+    topic="models",
+)
+def test_campaign_default():
+    raise NotRun("a lab passes on only model requests, so even a live Grok gets the lab's default")
