@@ -49,10 +49,20 @@ def _guard(order: dict[str, Any], lifeline: int, output: int) -> None:
     os.close(output)
     with contextlib.suppress(ConnectionError):
         os.read(lifeline, 1)
-    while members := keeper.members(b""):
-        for pid in members:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+    _kill_descendants()
+
+
+def _kill_descendants() -> None:
+    """Whatever they orphan becomes our child, so with no child left they are all gone."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            for pid in keeper.members(b""):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            os.wait()
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
 
 
 def _run_daemon(env: dict[str, str], argv: list[str] | None, output: int) -> None:

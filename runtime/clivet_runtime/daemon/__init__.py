@@ -27,5 +27,5 @@ def preload() -> None:
     for module in ("daemon.service", "sessions"):
         importlib.import_module(f"clivet_runtime.{module}")
     for agent in agents.NAMES:
-        for module in ("driver", "host", "identity", "log_files"):
+        for module in ("driver", "host", "identity", "log", "log_files"):
             agents.part(agent, module)

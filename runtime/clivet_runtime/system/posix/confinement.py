@@ -1,12 +1,13 @@
 """Whether another process of our user is inside a sandbox that we are not in."""
 
 import os
+import re
 import sys
 
 if sys.platform == "linux":
     # bubblewrap and containers change a namespace. Landlock and seccomp need no_new_privs.
     _NAMESPACES = ("mnt", "net", "pid", "user")
-    _RESTRICTIONS = (b"NoNewPrivs", b"Seccomp", b"Seccomp_filters")
+    _RESTRICTIONS = re.compile(rb"\n(?:NoNewPrivs|Seccomp|Seccomp_filters):\s*(\d+)")
 
     def is_sandboxed(pid: int) -> bool:
         if pid == 0:
@@ -26,8 +27,7 @@ if sys.platform == "linux":
 
     def _restrictions(pid: int | str) -> list[int]:
         with open(f"/proc/{pid}/status", "rb") as file:
-            status = dict(line.partition(b":")[::2] for line in file)
-        return [int(status.get(field, 0)) for field in _RESTRICTIONS]
+            return [int(level) for level in _RESTRICTIONS.findall(file.read())]
 
 else:
     import ctypes
