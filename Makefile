@@ -3,6 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168.0 grok grok@1.0.5
+RECORD := $(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
 
 .PHONY: verify test lint evidence sabotage steady setup
@@ -23,7 +24,8 @@ lint: setup
 	$(BIN)/lint-imports
 
 evidence: setup ## Record what reports/evidence lacks, and render the page. Exit 5 means nothing did
-	$(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence $(ARGS) || [ $$? = 5 ]
+	$(RECORD) $(ARGS) || [ $$? = 5 ]
+	$(RECORD) --via terminal scenarios/lifecycle/steer.yaml scenarios/lifecycle/stop.yaml || [ $$? = 5 ]
 	$(BIN)/clivet report $(PAGE)
 
 sabotage: setup ## Break a copy of the runtime in ten ways. The catalogue must notice each
