@@ -1,5 +1,6 @@
 """A daemon of the test's own, whose agents are puppets."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -9,7 +10,6 @@ from pathlib import Path
 import psutil
 
 from clivet_runtime.client import Client
-from clivet_runtime.system.processes import is_keeper
 
 PATIENCE = 60
 _NEEDED_BY_WINDOWS = ("SYSTEMROOT", "PATHEXT")
@@ -55,8 +55,11 @@ class Rig:
     def agents(self):
         """All that runs below the daemon, but for its one spare keeper."""
         below = psutil.Process(self.process.pid).children(recursive=True)
-        spare = next((p for p in below if is_keeper(p.cmdline()) and not p.children()), None)
-        return [process for process in below if process != spare]
+        for process in below if sys.platform != "win32" else ():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.ppid() == self.process.pid and not process.children():
+                    return [each for each in below if each != process]
+        return below
 
     def client(self, caller=None, **variables):
         return Client(env=self.env | variables, cwd=self.root, caller=caller, start=False)

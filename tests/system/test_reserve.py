@@ -4,6 +4,7 @@ import asyncio
 from contextlib import closing
 
 import psutil
+import pytest
 
 from clivet_runtime.system import processes
 from tests.system.helpers import ENV, PATIENCE, living, popen, posix_only, python, survivors
@@ -11,9 +12,10 @@ from tests.system.helpers import ENV, PATIENCE, living, popen, posix_only, pytho
 pytestmark = posix_only
 
 
-def keepers(owner=None):
-    children = living((owner or psutil.Process()).children())
-    return [child for child in children if processes.is_keeper(child.cmdline())]
+@pytest.fixture
+def keepers():
+    before = psutil.Process().children()
+    return lambda: [child for child in living(psutil.Process().children()) if child not in before]
 
 
 async def keeper_of_a_start(reserve):
@@ -24,7 +26,7 @@ async def keeper_of_a_start(reserve):
     return keeper
 
 
-def test_a_start_takes_the_spare_and_another_follows(monkeypatch):
+def test_a_start_takes_the_spare_and_another_follows(monkeypatch, keepers):
     monkeypatch.setattr("clivet_runtime.system.posix.reserve._REFILL_SECS", 0)
 
     async def main():
@@ -40,7 +42,7 @@ def test_a_start_takes_the_spare_and_another_follows(monkeypatch):
     asyncio.run(main())
 
 
-def test_starts_need_no_spare_and_survive_a_dead_one():
+def test_starts_need_no_spare_and_survive_a_dead_one(keepers):
     async def main():
         with closing(processes.Reserve()) as reserve:
             (spare,) = keepers()
@@ -57,7 +59,7 @@ def test_the_spare_goes_with_its_owner():
     code = "from clivet_runtime.system.processes import Reserve; kept = Reserve(); input('\\n')"
     with popen(python(code)) as owner:
         owner.stdout.readline()
-        (spare,) = keepers(psutil.Process(owner.pid))
+        (spare,) = psutil.Process(owner.pid).children()
         owner.kill()
         owner.wait(PATIENCE)
     assert survivors([spare]) == []

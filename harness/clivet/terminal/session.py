@@ -62,7 +62,7 @@ class Terminal:
         self._placeholders = {""}
         self._typed: list[tuple[str, int]] = []
         self._withdrawn = -1
-        self._due = 0  # How many prompts the log will have, if each Enter by `press` sent one.
+        self._due = 0  # How many prompts the log will have, if each Enter in `play` sent one.
         self._helpers: set[psutil.Process] = set()
         self.submitted: list[Submission] = []
 
