@@ -6,10 +6,11 @@ holds `reply` or `error`. No greeting means that the request was not seen, so tr
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
-from clivet_runtime import __version__, quickjson
+from clivet_runtime import __version__
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.system import ipc
 
@@ -60,7 +61,7 @@ class Connection:
             raise NotRunning(
                 "the daemon stopped before it answered; `dispatch status` shows what it had saved"
             )
-        answer = quickjson.loads(line)
+        answer = json.loads(line)
         if "error" in answer:
             raise (UsageError if answer.get("usage") else DispatchError)(answer["error"])
         return answer["reply"]
@@ -107,7 +108,7 @@ class Connection:
             link.close()
             return None
         self._link = link
-        return str(quickjson.loads(greeting)["version"])
+        return str(json.loads(greeting)["version"])
 
     def _retire(self, version: str | None, start: bool) -> None:
         mismatch = f"the daemon is version {version} and this command is {__version__}"
@@ -142,4 +143,4 @@ class Connection:
 
 def _encode(request: Mapping[str, Any]) -> bytes:
     # An undecodable byte in the environment is a lone surrogate here, which needs an escape.
-    return quickjson.dumps(request, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+    return json.dumps(request, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"

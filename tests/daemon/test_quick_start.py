@@ -1,41 +1,17 @@
 """The command's shortcuts must give what the libraries that they stand in for would."""
 
 import importlib
-import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clivet_runtime import quickjson
 from clivet_runtime.cli import parser, shortcut
 
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
-    max_leaves=8,
-)
 PLAIN = st.sampled_from(["Codex", "two words", "", "-", "10M"]).map(lambda word: [word])
 OPTIONS = ("--tier", "--name", "-f", "--timeout", "--effort", "--sandbox", "--all", "--codex-hooks")
 ODD = st.sampled_from([*OPTIONS, "--", "-v", "- item", "--tier=read"]).map(lambda word: [word])
 PAIR = st.tuples(st.sampled_from(OPTIONS), st.sampled_from(["READ", "5", ""])).map(list)
-
-
-@given(VALUES, st.booleans())
-def test_json_is_the_standard_librarys(value, ensure_ascii):
-    assert quickjson.dumps(value, ensure_ascii=ensure_ascii) == json.dumps(
-        value, ensure_ascii=ensure_ascii
-    )
-    assert quickjson.loads(json.dumps(value).encode() + b"\n") == value
-
-
-@pytest.mark.parametrize("line", [b"", b"{", b'{"a" 1}', b"1 2", b'"\\x"', b'"\xff"', b"nul"])
-def test_bad_json_is_a_value_error_in_a_process_that_has_not_imported_json(line):
-    code = f"from clivet_runtime import quickjson; quickjson.loads({line!r})"
-    said = subprocess.run([sys.executable, "-c", code], capture_output=True).stderr
-    assert b"DecodeError" in said.splitlines()[-1]
 
 
 @pytest.mark.parametrize("name", shortcut.COMMANDS)
@@ -58,4 +34,4 @@ def test_the_calls_of_a_turn_import_no_slow_module(rig):
         ours = done.stderr.partition(" clivet_runtime\n")[2]
         imported = {line.rpartition("|")[2].strip() for line in ours.splitlines()}
         assert "clivet_runtime.client" in imported
-        assert not imported & {"argparse", "json", "re", "typing"}
+        assert not imported & {"argparse", "asyncio", "typing"}

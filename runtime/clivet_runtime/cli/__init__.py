@@ -4,11 +4,12 @@ Each command is a module of this package with `add_arguments(parser)` and `run(a
 docstring is its help. Only the one that is asked for is imported.
 """
 
+import json
 import os
 import sys
 from types import SimpleNamespace
 
-from clivet_runtime import __version__, quickjson
+from clivet_runtime import __version__
 from clivet_runtime.cli import shortcut
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.text import printable
@@ -101,7 +102,7 @@ def _run(argv: list[str], args: SimpleNamespace) -> int:
     if name == "help" and rest:
         name, rest = rest[0], ["--help"]
     if name == "--version":
-        print(quickjson.dumps({"version": __version__}) if args.json else f"dispatch {__version__}")
+        print(json.dumps({"version": __version__}) if args.json else f"dispatch {__version__}")
         return 0
     if name in ("", "-h", "--help", "help"):
         print(_overview())
@@ -140,6 +141,6 @@ def _drop_unwritten() -> None:
 
 def _report(error: Exception, args: SimpleNamespace) -> None:
     if args.json:
-        print(quickjson.dumps({"error": str(error)}), file=sys.stderr)
+        print(json.dumps({"error": str(error)}), file=sys.stderr)
     else:
         print(f"dispatch: {printable(str(error))}", file=sys.stderr)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
+import json
 import os
 import sys
 
-from clivet_runtime import quickjson
 from clivet_runtime.client import Client
 from clivet_runtime.connection import MAX_LINE_BYTES, TOO_LONG
 from clivet_runtime.errors import DispatchError, UsageError
@@ -33,7 +33,7 @@ def show(args: argparse.Namespace, reply: object, text: str) -> None:
 
 def show_each(args: argparse.Namespace, replies: Iterable[object], text: str) -> None:
     if args.json:
-        sys.stdout.writelines(f"{quickjson.dumps(reply)}\n" for reply in replies)
+        sys.stdout.writelines(f"{json.dumps(reply)}\n" for reply in replies)
     else:
         print(printable(text))
     sys.stdout.flush()

@@ -5,7 +5,9 @@ Codex waits for it before each first turn, so it imports almost nothing.
 
 from __future__ import annotations
 
-from clivet_runtime import __version__, quickjson
+import json
+
+from clivet_runtime import __version__
 from clivet_runtime.errors import DispatchError
 
 TYPE_CHECKING = False
@@ -57,14 +59,14 @@ def serve(tools: Sequence[Tool], lines: Iterable[bytes], out: BinaryIO) -> None:
     """Answer requests, one to a line, until the client closes its end."""
     for line in lines:
         if line.strip() and (response := respond(tools, line)):
-            out.write(quickjson.dumps({"jsonrpc": "2.0", **response}).encode() + b"\n")
+            out.write(json.dumps({"jsonrpc": "2.0", **response}).encode() + b"\n")
             out.flush()
 
 
 def respond(tools: Sequence[Tool], line: bytes) -> Json | None:
     try:
-        message = quickjson.loads(line)
-    except (ValueError, RecursionError):
+        message = json.loads(line)
+    except ValueError, RecursionError:
         return {"id": None, **_error(PARSE_ERROR, "not JSON")}
     if not isinstance(message, dict):
         return {"id": None, **_error(INVALID_REQUEST, "not a JSON object")}
