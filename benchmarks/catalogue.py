@@ -9,7 +9,7 @@ from clivet import builds, clis
 
 
 def main() -> bool:
-    for cli in clis.NAMES:
+    for cli in clis.defaults():
         builds.fetch(cli)
     table = Table()
     psutil.cpu_percent()

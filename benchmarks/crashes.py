@@ -101,7 +101,7 @@ def is_sound(store: Path) -> bool:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specs", nargs="*", default=clis.NAMES)
+    parser.add_argument("specs", nargs="*", default=clis.defaults())
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", action="store_true", help="keep the lab")

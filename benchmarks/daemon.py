@@ -16,12 +16,12 @@ from benchmarks.floor import call
 from benchmarks.measure import Table, medians, timed
 from clivet import builds, clis
 from clivet.builds import Build
+from clivet.deadline import Deadline
 from clivet.lab import Lab
 from clivet.model import Hold, Rule
 from clivet.probe.session import Starter
-from clivet.scenario.route import Deadline
-from clivet_runtime.agents import signals
-from clivet_runtime.cli.common import NOTHING_RUNNING
+from clivet_runtime.clis import signals
+from clivet_runtime.commands.common import NOTHING_RUNNING
 from clivet_runtime.daemon import database
 from clivet_runtime.daemon.core import Core
 from clivet_runtime.daemon.folders import Folders
@@ -169,7 +169,7 @@ def stored(table: Table, count: int, rounds: int) -> None:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specs", nargs="*", default=clis.NAMES)
+    parser.add_argument("specs", nargs="*", default=clis.defaults())
     parser.add_argument("--at-once", type=int, default=50)
     parser.add_argument("--stored", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=11)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from clivet.builds import Build
+from clivet.deadline import Deadline
 from clivet.lab import Lab
 from clivet.probe.session import Starter
-from clivet.scenario.route import Deadline
 
 PROMPT = "Please run `echo ran > ran.txt`."
 

@@ -21,7 +21,7 @@ def contest(
 ) -> bool:
     """Measure `once`, then `each` build that the command line names. True if a target is missed."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("specs", nargs="*", default=clis.NAMES)
+    parser.add_argument("specs", nargs="*", default=clis.defaults())
     parser.add_argument("--rounds", type=int, default=rounds)
     parser.add_argument(
         "--rivals",

@@ -16,12 +16,11 @@ from collections import deque
 from pathlib import Path
 
 from benchmarks.measure import Table, medians, timed
-from clivet import builds
+from clivet import builds, clis
+from clivet.deadline import Deadline
 from clivet.lab import Lab
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
-from clivet_runtime.agents import NAMES
 from clivet_runtime.sessions.catalogue import Catalogue, open_log
 
 _TURNS = 12
@@ -142,10 +141,10 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=800)
     parser.add_argument("--sessions", type=int, default=10_000)
-    parser.add_argument("--cli", choices=NAMES, action="append")
+    parser.add_argument("--cli", choices=clis.defaults(), action="append")
     args = parser.parse_args()
     table = Table()
-    for cli in args.cli or NAMES:
+    for cli in args.cli or clis.defaults():
         with tempfile.TemporaryDirectory() as folder:
             session = record(cli, Path(folder))
             measure_reading(table, session, args.megabytes)

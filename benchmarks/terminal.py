@@ -10,11 +10,11 @@ import time
 
 from benchmarks.measure import Table
 from clivet import builds, clis
+from clivet.deadline import Deadline
 from clivet.errors import CliError
 from clivet.lab import Lab
-from clivet.scenario.route import Deadline
 from clivet.terminal.session import Terminal
-from clivet_runtime.system.sandbox import unavailable
+from clivet_runtime.sandbox import unavailable
 
 TARGET_SECS = 1.0
 
@@ -37,7 +37,7 @@ def round_secs(build: builds.Build, number: int, sandbox: bool) -> float | None:
                 terminal.submit(text)
                 took = time.perf_counter() - started
                 terminal.settle()
-            except (TimeoutError, CliError):
+            except TimeoutError, CliError:
                 return None
             return took if terminal.log.prompts() == [text] else None
 
@@ -46,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=50)
     rounds = parser.parse_args().rounds
-    cases = [(cli, False) for cli in clis.NAMES]
+    cases = [(cli, False) for cli in clis.defaults()]
     if not unavailable(os.environ):
         cases.append(("claude", True))
     table = Table()

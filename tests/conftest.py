@@ -22,7 +22,7 @@ def pinned():
     return functools.cache(builds.fetch)
 
 
-@pytest.fixture(params=clis.NAMES)
+@pytest.fixture(params=clis.defaults())
 def each_cli(request):
     return request.param
 

@@ -65,7 +65,9 @@ BREAKS = {
     "skip-the-sweep": Break(
         [
             before("system/tree.py", "        if not self._ended.done():", "return 0"),
-            Patch("agents/codex/driver.py", "thread/backgroundTerminals/clean", "thread/read"),
+            Patch(
+                "../clivet_clis/codex/driver.py", "thread/backgroundTerminals/clean", "thread/read"
+            ),
         ],
         [("codex", "lifecycle/stop"), ("claude", "runtime/cancel-process-group")],
     ),
@@ -86,7 +88,13 @@ BREAKS = {
         [("codex", "runtime/result-delivered-once")],
     ),
     "take-an-error-for-success": Break(
-        [Patch("agents/claude/stream.py", 'result["is_error"]', 'result["subtype"] != "success"')],
+        [
+            Patch(
+                "../clivet_clis/claude/stream.py",
+                'result["is_error"]',
+                'result["subtype"] != "success"',
+            )
+        ],
         [("claude", "runtime/api-error-fails-turn")],
     ),
     "spare-the-children": Break(

@@ -7,11 +7,11 @@ import time
 import pytest
 from packaging.version import Version
 
-from clivet.clis.codex.shared_server import SharedServer
 from clivet.errors import NotRun
 from clivet.model import Rule, Say, Shell
 from clivet.terminal.console import Console
 from clivet.terminal.session import Terminal
+from clivet_clis.codex.lab.shared_server import SharedServer
 
 TERMINAL = {"clis": ["codex"], "topic": "hosts", "via": "terminal", "needs": ["linux"]}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from clivet_runtime import sessions
-from clivet_runtime.system.sandbox import Sandbox
+from clivet_runtime.sandbox import Sandbox
 
 IN_THE_SANDBOX = {"via": "dispatch", "needs": ["linux", "bwrap"]}
 

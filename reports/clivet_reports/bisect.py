@@ -18,7 +18,7 @@ class Trial:
     summary: str
     flaky: bool = False
 
-    def on(self, cells: Collection[Cell]) -> "Trial":
+    def on(self, cells: Collection[Cell]) -> Trial:
         """As far as these cells go. Without one of them, a version could be on either side."""
         if self.state is None:
             return self

@@ -18,7 +18,7 @@ class Setting(NamedTuple):
     platform: str
 
     @classmethod
-    def of(cls, record: Record) -> "Setting":
+    def of(cls, record: Record) -> Setting:
         return cls(record.mode, record.endpoint, record.platform)
 
     @property

@@ -66,7 +66,7 @@ def _encode(record: Record) -> bytes:
 def _decode(content: bytes) -> Record:
     try:
         record = msgspec.json.decode(content, type=Record)
-    except (ValueError, msgspec.DecodeError, RecursionError):
+    except ValueError, msgspec.DecodeError, RecursionError:
         record = _decode_slowly(content)
     _check_format(record.format)
     for result in record.results:

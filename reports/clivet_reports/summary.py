@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from clivet_reports.record import Record
+lazy from clivet_reports.render import render
 
 _MOST_LISTED = 100  # GitHub drops a summary that is over 1 MiB.
 
@@ -14,8 +15,6 @@ def append_job_summary(records: Sequence[Record]) -> None:
     path = os.environ.get("GITHUB_STEP_SUMMARY")
     if not path or not records:
         return
-    from clivet_reports.render import render
-
     counts = [
         (record, Counter("known" if r.known else r.outcome for r in record.results))
         for record in records

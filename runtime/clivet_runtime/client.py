@@ -3,20 +3,14 @@
 Agents run that command all the time, so this module imports almost nothing.
 """
 
-from __future__ import annotations
-
 import os
+lazy from collections.abc import Callable, Mapping, Sequence
+lazy from typing import Any
 
 from clivet_runtime.connection import Connection, NotRunning
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.paths import default_home, expand
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-    from typing import Any
-
-    from clivet_runtime import replies as r
+lazy from clivet_runtime import replies as r
 
 __all__ = ["Client", "NotRunning"]
 

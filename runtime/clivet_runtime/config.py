@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
-from clivet_runtime import agents
+from clivet_runtime import clis
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.paths import expand, user_home
 from clivet_runtime.system.paths import find_program
+lazy from clivet_runtime import sessions
 
 _MAX_BYTES = 1024 * 1024
 _USER_PROGRAM_FOLDERS = (".local/bin", ".npm-global/bin", "AppData/Roaming/npm", "bin")
@@ -50,11 +52,11 @@ _MINUTES: _Rule = (
     "a number above 0",
     lambda value: type(value) in (int, float) and 0 < value < 1e9,
 )
+_AGENT = {"path": _PATH, "model": _TEXT, "home": _PATH}
 _SCHEMA: dict[str, Any] = {
     "concurrency": ("a whole number above 0", lambda value: type(value) is int and value > 0),
     "stall_minutes": _MINUTES,
     "approval_timeout_minutes": _MINUTES,
-    "agents": {name: {"path": _PATH, "model": _TEXT, "home": _PATH} for name in agents.NAMES},
     "sessions": {
         "allow_nudge": ("true or false", lambda value: isinstance(value, bool)),
         "watch": (
@@ -70,13 +72,11 @@ def load(home: str | os.PathLike[str]) -> Config:
     path = Path(home, "config.toml")
     if not path.exists():
         return Config()
-    import tomllib
-
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError("it is over the limit of 1 MiB")
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        _check(table, _SCHEMA, "")
+        _check(table, _SCHEMA | {"agents": dict.fromkeys(clis.names(), _AGENT)}, "")
     except UnicodeDecodeError:
         raise DispatchError(f"{path}: it is not UTF-8; save it as that") from None
     except (OSError, ValueError, RecursionError) as error:
@@ -106,7 +106,7 @@ def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:
 
     A path that is set but wrong is an error, so that another build never runs in its place.
     """
-    agents.part(agent, "identity")
+    clis.get(agent)
     variable = f"DISPATCH_{agent.upper()}_PATH"
     setting = f"`path` under [agents.{agent}] in config.toml"
     for source, chosen in ((setting, config.agent(agent).path), (variable, env.get(variable))):
@@ -117,8 +117,6 @@ def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:
             raise DispatchError(f"{source} is {chosen}, which is not a program's absolute path")
     if found := find_program(agent, env):
         return found
-    from clivet_runtime import sessions
-
     own = sessions.home(agent, env).path
     folders = [Path(user_home(env), folder) for folder in _USER_PROGRAM_FOLDERS]
     search = os.pathsep.join(map(str, [*folders, own / "bin", own / "local"]))

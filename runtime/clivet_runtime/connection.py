@@ -4,20 +4,17 @@ The daemon greets with its version, the client sends one request, and each answe
 holds `reply` or `error`. No greeting means that the request was not seen, so trying again is safe.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
+lazy from collections.abc import Mapping
+lazy from typing import Any
 
 from clivet_runtime import __version__
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.system import ipc
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+lazy from clivet_runtime.system import detach, locks, paths
+lazy from clivet_runtime.system.locks import Lock
 
 MAX_LINE_BYTES = 16 * 1024 * 1024
 TOO_LONG = "the text is over the limit of 16 MiB; put it in a file and name that file in the text"
@@ -72,8 +69,6 @@ class Connection:
         self.receive()
 
     def wait_for_exit(self) -> None:
-        from clivet_runtime.system.locks import Lock
-
         with Lock(os.path.join(self._home, DAEMON_LOCK), _EXIT_SECS):
             pass
 
@@ -121,9 +116,7 @@ class Connection:
             raise DispatchError(f"{mismatch}, and it cannot be replaced: {refusal}") from None
 
     def _start(self, env: Mapping[str, str]) -> str | None:
-        from clivet_runtime.system import detach, locks, paths
-
-        argv = [sys.executable, "-P", "-m", "clivet_runtime.cli", "daemon", "run"]
+        argv = [sys.executable, "-P", "-m", "clivet_runtime.commands", "daemon", "run"]
         try:
             paths.private_dir(self._home)
             with locks.Lock(os.path.join(self._home, "start.lock"), START_SECS):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from clivet_runtime import agents
+from clivet_runtime import clis
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.system.ancestry import ancestors
 
@@ -58,17 +58,23 @@ def identify(env: Mapping[str, str], option: str | None = None, pid: int | None 
     return named._replace(task=task or named.task)
 
 
+def refuse_in_task(command: str, env: Mapping[str, str], caller: str | None) -> None:
+    if identify(env, caller).task:
+        raise DispatchError(f"a task may not run `{command}`; ask whoever gave you the task")
+
+
 def without_identity(env: Mapping[str, str]) -> dict[str, str]:
     """The environment less all that ties it to one session, ready for a new agent."""
-    ties = {name for cli in agents.NAMES for name in agents.part(cli, "identity").HOST_VARIABLES}
+    identities = [cli.identity for cli in clis.every() if cli.identity]
+    ties = {name for each in identities for name in (each.session_variable, *each.other_variables)}
     return {name: value for name, value in env.items() if name not in ties | {TASK_VARIABLE}}
 
 
 def _host(env: Mapping[str, str], pid: int) -> tuple[str, str] | tuple[None, None]:
     sessions = {
-        cli: session
-        for cli in agents.NAMES
-        if (session := env.get(agents.part(cli, "identity").SESSION_VARIABLE, "").strip())
+        cli.name: session
+        for cli in clis.every()
+        if cli.identity and (session := env.get(cli.identity.session_variable, "").strip())
     }
     if len(sessions) > 1:
         # One CLI was started from another's shell, and passes on the outer one's variable.

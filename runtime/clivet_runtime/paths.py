@@ -1,12 +1,7 @@
 """Where dispatch keeps its files."""
 
-from __future__ import annotations
-
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+lazy from collections.abc import Mapping
 
 HOME_VARIABLE = "DISPATCH_HOME"
 

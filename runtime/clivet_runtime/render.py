@@ -1,16 +1,10 @@
 """The daemon's replies as the lines that a model or a person reads."""
 
-from __future__ import annotations
-
 import time
+lazy from collections.abc import Sequence
 
 from clivet_runtime.text import count, cut_bytes, one_line, quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from clivet_runtime import replies as r
+lazy from clivet_runtime import replies as r
 
 REMINDER_LINES = 10
 REMINDER_BYTES = 400

@@ -1,5 +1,7 @@
 """Making other people's text safe to show, and measuring it."""
 
+lazy import re
+
 # Escape sequences lose their introducer, and text cannot be made to read backwards.
 _CONTROLS = dict.fromkeys(
     (
@@ -41,8 +43,6 @@ def inert(text: str) -> str:
     text = printable(text)
     if "<" not in text:  # The pattern takes longer to compile than a turn takes to deliver.
         return text
-    import re
-
     names = "|".join(map(_UNSEEN.join, _TAGS))
     return re.sub(f"(?i)<(?={_UNSEEN}/{_UNSEEN}(?:{names}))", "&lt;", text)
 

@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 from types import MappingProxyType
 
-from clivet_runtime import daemon
-from clivet_runtime.agents import driver, signals
-from clivet_runtime.agents.transport import AgentError, JsonRpc
+from clivet_runtime import clis, daemon
+from clivet_runtime.agents import drivers
+from clivet_runtime.clis import driver, signals
+from clivet_runtime.clis.transport import AgentError, JsonRpc
 from clivet_runtime.daemon import native
 
 
@@ -49,11 +50,11 @@ class Puppeteer(driver.Driver):
 
 
 def kind(agent):
-    driver.agents.part(agent, "identity")
+    clis.get(agent)
     return Puppeteer
 
 
-driver.kind = kind
+drivers.kind = kind
 native.home = lambda task, env: None  # The puppet keeps no session log.
 home, idle_secs, *patch = sys.argv[1:]
 exec("\n".join(patch))

@@ -70,7 +70,7 @@ class Rig:
     def run(self, *argv, env=None, **options):
         """The `dispatch` command. With no daemon running it starts a real one."""
         return subprocess.run(
-            [sys.executable, "-P", "-m", "clivet_runtime.cli", *argv],
+            [sys.executable, "-P", "-m", "clivet_runtime.commands", *argv],
             env=self.env | (env or {}),
             cwd=self.root,
             capture_output=True,

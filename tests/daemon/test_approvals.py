@@ -1,6 +1,6 @@
 import pytest
 
-from clivet_runtime.agents import signals
+from clivet_runtime.clis import signals
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import Caller
 from tests.daemon.world import HOST, OTHER_HOST, PERSON
@@ -54,7 +54,6 @@ def test_a_task_decides_only_what_is_routed_to_it(world):
             world.approvals.decide(Caller(task), request.id, True, None)
 
 
-@pytest.mark.covers("approval-withdrawn")
 def test_a_withdrawn_request_is_dropped_and_logged(world):
     id = world.spawn()
     request = world.need(id)

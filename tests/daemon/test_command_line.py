@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
-from clivet_runtime import cli
+from clivet_runtime import commands
 from tests.daemon.rig import PATIENCE, Rig, emit, running
 
 
@@ -39,7 +39,7 @@ def dispatch(shared, request, monkeypatch, capsys):
 
     def run(*argv, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8"))
-        return Ran(cli.main(list(argv)), *capsys.readouterr())
+        return Ran(commands.main(list(argv)), *capsys.readouterr())
 
     run.client = shared.client(f"grok:{session}")
     return run
@@ -65,7 +65,6 @@ def test_exit_codes_tell_news_from_work_from_nothing(dispatch):
     assert (ran.code, "Which port?" in ran.out) == (4, True)
 
 
-@pytest.mark.covers("name-or-id-everywhere")
 @pytest.mark.parametrize("key", ["name", "id"])
 def test_every_command_takes_a_name_or_an_id_and_gives_the_id(dispatch, key):
     (task,) = dispatch("spawn", "codex", "hold", "--name=job", "--tier=read", "--json").objects
@@ -168,16 +167,18 @@ def test_models_lists_aliases_efforts_and_the_default(dispatch):
     assert listed == ["m1 (default); aliases: one; efforts: low, high (default)", "m2"]
 
 
-@pytest.mark.parametrize("command", cli.COMMANDS)
+@pytest.mark.parametrize("command", commands.COMMANDS)
 def test_every_command_explains_itself(command, capsys):
     with pytest.raises(SystemExit) as raised:
-        cli.main([command, "--help"])
+        commands.main([command, "--help"])
     assert raised.value.code == 0
     assert f"usage: dispatch {command}" in capsys.readouterr().out
 
 
 def test_the_client_imports_nothing_heavy(shared):
-    script = "import sys; from clivet_runtime import cli; cli.main(['status']); print(*sys.modules)"
+    script = (
+        "import sys; from clivet_runtime import cli; commands.main(['status']); print(*sys.modules)"
+    )
     ran = subprocess.run(
         [sys.executable, "-c", script], env=shared.env, capture_output=True, encoding="utf-8"
     )
@@ -213,7 +214,7 @@ def test_text_that_starts_with_a_rule_is_not_an_option(dispatch):
     ],
 )
 def test_an_unusable_stream_or_home_gets_one_line(shared, line, cause):
-    argv = ["/bin/sh", "-c", line, "sh", sys.executable, "-Pm", "clivet_runtime.cli"]
+    argv = ["/bin/sh", "-c", line, "sh", sys.executable, "-Pm", "clivet_runtime.commands"]
     done = subprocess.run(argv, env=shared.env, capture_output=True, encoding="utf-8")
     (said,) = done.stderr.splitlines()
     assert cause in said and done.returncode in (1, 2)

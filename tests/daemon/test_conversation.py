@@ -21,7 +21,6 @@ def test_a_turn_that_ends_with_a_question_open_waits_for_the_reply(world):
     assert [each["answer"] for each in world.conversation.answers(Caller(id))] == ["8080"]
 
 
-@pytest.mark.covers("question-receipt-route")
 def test_the_receipt_for_a_question_says_where_the_answer_goes(world):
     id = world.spawn()
     sub_agent = Caller(id, "codex", "native-child")

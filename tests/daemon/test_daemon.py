@@ -17,7 +17,6 @@ from clivet_runtime.system.paths import find_program
 from tests.daemon.rig import PATIENCE, emit, finished, kinds, running
 
 
-@pytest.mark.covers("daemon-outlives-caller")
 def test_the_daemon_and_its_tasks_outlive_the_command_that_started_them(rig):
     assert rig.run("status").returncode == 0
     started = psutil.Process(rig.client().daemon_status()["pid"])
@@ -181,7 +180,6 @@ def test_background_work_keeps_the_process_until_it_is_cancelled(rig):
     assert rig.agents() == []
 
 
-@pytest.mark.covers("stop-failure-loud")
 def test_a_cancel_that_fails_is_reported(rig):
     client = rig.start(
         patch="from clivet_runtime.system import tree; tree.KILL_SECS = -1.9\n"
@@ -336,7 +334,6 @@ def test_gc_deletes_a_task_that_never_started_only_if_it_is_named(rig):
     assert "no task 'stuck'" in rig.run("gc", "stuck").stderr
 
 
-@pytest.mark.covers("models-list-edges")
 def test_a_model_list_that_is_empty_late_or_refused(rig):
     rig.start(patch="from clivet_runtime.daemon import agent; agent._MODELS_SECS = 0.05")
     assert rig.run("models", "grok", env={"MODELS": "none"}).stdout == "grok lists no models.\n"

@@ -8,8 +8,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from clivet_runtime.agents import signals
-from clivet_runtime.agents.driver import TIERS
+from clivet_runtime.clis import signals
+from clivet_runtime.clis.driver import TIERS
 from clivet_runtime.daemon import rules
 from clivet_runtime.daemon.tasks import Order
 from clivet_runtime.errors import DispatchError

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clivet_runtime.cli import parser, shortcut
+from clivet_runtime.commands import parser, shortcut
 
 PLAIN = st.sampled_from(["Codex", "two words", "", "-", "10M"]).map(lambda word: [word])
 OPTIONS = ("--tier", "--name", "-f", "--timeout", "--effort", "--sandbox", "--all", "--codex-hooks")
@@ -18,7 +18,7 @@ PAIR = st.tuples(st.sampled_from(OPTIONS), st.sampled_from(["READ", "5", ""])).m
 @settings(max_examples=150)
 @given(parts=st.lists(PLAIN | PAIR | ODD, max_size=4))
 def test_arguments_are_read_as_argparse_reads_them(name, parts):
-    command = importlib.import_module(f"clivet_runtime.cli.{name}")
+    command = importlib.import_module(f"clivet_runtime.commands.{name}")
     argv = [word for part in parts for word in part]
     if (values := shortcut.parse(command, argv)) is not None:
         assert values == parser.parse(name, command, argv, "")

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from clivet.model import Hold, Mcp, Rule, Say
+from clivet_runtime import sandbox
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError, UsageError
-from clivet_runtime.system import sandbox
 from tests.daemon.rig import PATIENCE, kinds
 
 

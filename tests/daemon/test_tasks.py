@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from clivet_runtime.agents import signals
+from clivet_runtime.clis import signals
 from clivet_runtime.daemon.cleanup import DAY_SECS
 from clivet_runtime.daemon.tasks import Order
 from clivet_runtime.errors import DispatchError
@@ -120,7 +120,6 @@ def test_a_task_acts_only_on_its_descendants(world):
     world.tasks.send(Caller(parent), child, "fine", None)
 
 
-@pytest.mark.covers("tier-rules")
 def test_tier_rules(world):
     parent = world.spawn(tier="work")
     child = world.done(Caller(parent), "work")

@@ -2,7 +2,7 @@
 
 import itertools
 
-from clivet_runtime.agents import signals
+from clivet_runtime.clis import signals
 from clivet_runtime.daemon import cleanup, database
 from clivet_runtime.daemon.core import Core
 from clivet_runtime.daemon.ledger import Ledger

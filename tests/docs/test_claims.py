@@ -5,8 +5,8 @@ import shlex
 
 from clivet.commands import parse
 from clivet.commands.schema import json_schema
+from clivet.deadline import Deadline
 from clivet.options import OPTIONS
-from clivet.scenario.route import Deadline
 from clivet_reports.notes import load_notes
 from tests.docs.pages import ROOT, commands, examples
 from tests.scenario.project import Project

@@ -4,15 +4,14 @@ import contextlib
 import shlex
 import subprocess
 import sys
+from compression import zstd
 
 import pytest
-import zstandard
 
+from clivet.deadline import Deadline
 from clivet.model import Rule, Shell
 from clivet.probe.session import Starter
-from clivet.scenario.route import Deadline
-from clivet_runtime import sessions
-from clivet_runtime.system import sandbox
+from clivet_runtime import sandbox, sessions
 from tests.docs.pages import commands, examples
 
 
@@ -87,7 +86,7 @@ def test_sessions_are_listed_and_read(make_lab):
         codex.run("echo shipped")
         codex.call("thread/name/set", threadId=codex.session, name="Release notes")
     log = sessions.find("codex", codex.session, lab.env).path
-    lab.write("rollout.jsonl.zst", zstandard.compress(log.read_bytes()))
+    lab.write("rollout.jsonl.zst", zstd.compress(log.read_bytes()))
     listing, named, following, packed = commands("docs/sessions.md", "console", "sessions list")
     assert "Release notes" in typed(lab, [listing])
     assert "echo shipped" in typed(lab, [named])

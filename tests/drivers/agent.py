@@ -4,8 +4,9 @@ import asyncio
 import threading
 
 from clivet.model import loop
-from clivet_runtime.agents import driver, signals
-from clivet_runtime.agents.transport import Channel
+from clivet_runtime.agents import drivers
+from clivet_runtime.clis import driver, signals
+from clivet_runtime.clis.transport import Channel
 from clivet_runtime.system import processes
 
 PATIENCE = 60
@@ -22,7 +23,7 @@ class Agent:
         launch = driver.Launch(
             str(lab.executable(cli)), lab.workspace, lab.env, **{"tier": "full"} | options
         )
-        self.driver = driver.create(cli, launch, self._emit)
+        self.driver = drivers.create(cli, launch, self._emit)
         self.tree = run(
             processes.start(self.driver.command(), launch.cwd, self.driver.environment())
         )

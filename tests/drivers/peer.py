@@ -5,8 +5,9 @@ import functools
 import json
 from pathlib import Path
 
-from clivet_runtime.agents import driver
-from clivet_runtime.agents.transport import Channel
+from clivet_runtime.agents import drivers
+from clivet_runtime.clis import driver
+from clivet_runtime.clis.transport import Channel
 
 GROK_MODELS = {"currentModelId": "m", "availableModels": [{"modelId": "m", "_meta": {}}]}
 GROK_GATES = {"_meta": {"x.ai/hooks": {"blockingEvents": ["pre_tool_use"]}}}
@@ -40,7 +41,7 @@ class Peer:
         self.output = asyncio.StreamReader()
         self.channel = Channel(self.output, self, self.trace.append)
         launch = driver.Launch(cli, Path("work").absolute(), {}, **{"tier": "full"} | launch)
-        self.driver = driver.create(cli, launch, emit or self.signals.append)
+        self.driver = drivers.create(cli, launch, emit or self.signals.append)
 
     async def open(self):
         await self.driver.open(self.channel)

@@ -4,8 +4,8 @@ import contextlib
 
 from clivet.model import Rule
 from clivet.model.replies import Mcp, Tool, Write
-from clivet_runtime.agents import signals as s
-from clivet_runtime.agents.codex import tiers
+from clivet_clis.codex import tiers
+from clivet_runtime.clis import signals as s
 from tests.drivers.agent import Agent
 
 

@@ -9,12 +9,12 @@ import pytest
 
 from clivet import clis
 from clivet.clis.base import McpServer
+from clivet.deadline import Deadline
 from clivet.model import Rule
 from clivet.model.replies import Fail, Hold, Mcp, Say, Shell, Subagent, Tool, Verdict, Write
-from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
-from clivet_runtime.agents import signals as s
-from clivet_runtime.agents.driver import UnknownModel
+from clivet_runtime.clis import signals as s
+from clivet_runtime.clis.driver import UnknownModel
 from tests.drivers.agent import Agent, run
 
 SETTINGS = {
@@ -35,7 +35,7 @@ ALLOW_TOUCH = {
 }
 
 
-@pytest.fixture(params=os.environ.get("CLIVET_CONTRACT_BUILDS", "").split() or clis.NAMES)
+@pytest.fixture(params=os.environ.get("CLIVET_CONTRACT_BUILDS", "").split() or clis.defaults())
 def spec(request):
     return request.param
 

@@ -6,8 +6,8 @@ import pytest
 
 from clivet import clis
 from clivet_runtime.agents import base
-from clivet_runtime.agents import signals as s
-from clivet_runtime.agents.transport import AgentError, Closed
+from clivet_runtime.clis import signals as s
+from clivet_runtime.clis.transport import AgentError, Closed
 from tests.drivers.peer import GROK_MODELS, Peer, in_a_loop
 
 
@@ -30,7 +30,7 @@ def grok_update(peer, kind, **fields):
     peer.notify("session/update", sessionId="s", update={"sessionUpdate": kind, **fields})
 
 
-@pytest.mark.parametrize("cli", clis.NAMES)
+@pytest.mark.parametrize("cli", clis.defaults())
 @in_a_loop
 async def test_an_unknown_message_is_reported_once_and_the_stream_goes_on(cli):
     peer = await Peer(cli).open()
@@ -42,7 +42,7 @@ async def test_an_unknown_message_is_reported_once_and_the_stream_goes_on(cli):
     assert peer.of(s.Unknown) == [s.Unknown("novelty"), s.Unknown("unparsed")]
 
 
-@pytest.mark.parametrize("cli", clis.NAMES)
+@pytest.mark.parametrize("cli", clis.defaults())
 @in_a_loop
 async def test_a_cli_that_exits_fails_the_submit_and_can_still_be_stopped(cli):
     peer = await Peer(cli).open()
@@ -195,7 +195,6 @@ async def test_a_read_tier_that_cannot_be_given_is_refused(cli, replies, cause):
         await Peer(cli, replies, tier="read").open()
 
 
-@pytest.mark.covers("refusal-reasons")
 @in_a_loop
 async def test_each_cause_of_a_refusal_gives_the_model_its_own_reason():
     async def reason(kinds, **options):

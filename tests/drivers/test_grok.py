@@ -4,7 +4,7 @@ import pytest
 
 from clivet import clis
 from clivet.model import Rule, Say, Shell
-from clivet_runtime.agents import signals as s
+from clivet_runtime.clis import signals as s
 from tests.drivers.agent import Agent
 
 

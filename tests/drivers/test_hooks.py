@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from clivet.model import Rule, Say
-from clivet_runtime.agents.claude.stream import Stream
-from clivet_runtime.agents.signals import MessageRead, MessageRefused
+from clivet_clis.claude.stream import Stream
 from clivet_runtime.agents.turns import Turns
+from clivet_runtime.clis.signals import MessageRead, MessageRefused
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell script")
 

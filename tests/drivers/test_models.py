@@ -2,11 +2,9 @@ import asyncio
 
 import pytest
 
-from clivet_runtime.agents.driver import Catalogue, Model, UnknownModel
-from clivet_runtime.agents.transport import AgentError, Closed, Refused
+from clivet_runtime.clis.driver import Catalogue, Model, UnknownModel
+from clivet_runtime.clis.transport import AgentError, Closed, Refused
 from tests.drivers.peer import Peer, in_a_loop
-
-pytestmark = pytest.mark.covers("models-list-edges")
 
 
 def entry(name, **more):

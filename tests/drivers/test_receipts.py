@@ -1,5 +1,5 @@
-from clivet_runtime.agents.follow import Follower
-from clivet_runtime.agents.grok.receipts import Receipts
+from clivet_clis.grok.receipts import Receipts
+from clivet_runtime.sessions.follow import Cursor
 
 
 def record(text, **meta):
@@ -22,7 +22,7 @@ def test_each_record_confirms_only_its_own_messages():
 
 def test_a_half_written_line_is_read_once_it_is_whole(tmp_path):
     path = tmp_path / "log"
-    follower = Follower(path)
+    follower = Cursor(path)
     assert list(follower.records(b"a")) == []
     path.write_bytes(b'{"a": 1}\n{"b": 2}\n{"a":')
     assert list(follower.records(b"a")) == [{"a": 1}]

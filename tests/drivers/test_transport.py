@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clivet_runtime.agents import transport
-from clivet_runtime.agents.transport import AgentError, Channel, JsonRpc, decode
+from clivet_runtime.clis import transport
+from clivet_runtime.clis.transport import AgentError, Channel, JsonRpc, decode
 from tests.drivers.peer import in_a_loop
 
 

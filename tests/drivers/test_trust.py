@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from clivet_runtime.agents.claude.trust import has_untrusted_settings
+from clivet_clis.claude.trust import has_untrusted_settings
 
 PATIENCE = 60
 

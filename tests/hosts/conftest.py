@@ -1,6 +1,6 @@
 import pytest
 
-from clivet_runtime import cli
+from clivet_runtime import commands
 from tests.daemon.conftest import rig  # noqa: F401
 
 
@@ -16,7 +16,7 @@ def dispatch(home, capsys):
     """Runs the command in this process, and returns its exit code, output and errors."""
 
     def run(*argv):
-        code = cli.main(list(argv))
+        code = commands.main(list(argv))
         return code, *capsys.readouterr()
 
     return run

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from clivet.clis.codex.shared_server import SharedServer
+from clivet.deadline import Deadline
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
+from clivet_clis.codex.lab.shared_server import SharedServer
+from clivet_clis.codex.protocol import user_input
 from clivet_runtime import sessions
-from clivet_runtime.agents.codex.protocol import user_input
 from clivet_runtime.client import Client
 from clivet_runtime.connection import NotRunning
 from clivet_runtime.daemon.store import Store
@@ -23,7 +23,7 @@ notifiers.Notifiers.__init__.__defaults__ = (notifiers.Pace(0.02, 0.05, 0.1, 60)
 """
 DIE = """
 import os
-from clivet_runtime.agents.codex.host_notifier import ThreadNotifier
+from clivet_clis.codex.host_notifier import ThreadNotifier
 save = ThreadNotifier._save
 def dying_save(self, **changes):
     if push := changes.get("push"):

@@ -6,7 +6,6 @@ import shlex
 
 import pytest
 
-from clivet_runtime import cli
 from clivet_runtime.hosts.notifiers import Notifiers
 
 
@@ -33,12 +32,11 @@ def test_every_command_in_the_guide_takes_the_options_it_is_shown_with(dispatch,
     for command in commands:
         name, *words = shlex.split(command)
         with pytest.raises(SystemExit):
-            cli.main([name, "--help"])
+            commands.main([name, "--help"])
         usage = capsys.readouterr().out
         assert all(word in usage for word in words if word.startswith("--")), command
 
 
-@pytest.mark.covers("caller-guide-hint")
 def test_only_an_unidentified_caller_is_told_to_name_itself(dispatch):
     hint = "add `--caller NAME:SESSION`"
     assert hint in dispatch("guide")[1]
@@ -62,7 +60,6 @@ def test_groks_monitor_command_names_the_caller(dispatch, env, option, shown):
     assert f"`dispatch watch --caller {shown}`" in dispatch("guide", "--host", "grok", *option)[1]
 
 
-@pytest.mark.covers("grok-receipt-monitor")
 @pytest.mark.parametrize("caller", ["grok:s1", "task:t1", "task:t1/grok:s2"])
 def test_a_grok_callers_receipt_points_to_its_own_monitor(caller):
     assert f"`dispatch watch --caller {caller}` with your monitor" in receipt(caller, "grok")

@@ -70,11 +70,18 @@ def test_every_request_gets_one_answer(method, params):
     assert answer["id"] == 7
 
 
-@pytest.mark.covers("plugin-hook-cost")
 def test_the_hook_loads_little_and_starts_no_daemon(home):
     """What keeps it quick. benchmarks/hook.py has the figures."""
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "clivet_runtime.cli", "mcp", "--codex-hooks"],
+        [
+            sys.executable,
+            "-X",
+            "importtime",
+            "-m",
+            "clivet_runtime.commands",
+            "mcp",
+            "--codex-hooks",
+        ],
         input=request("tools/call", name="remind", arguments={"session": "s1"}),
         env={"DISPATCH_HOME": str(home / "d"), "SYSTEMROOT": "C:\\Windows"},
         capture_output=True,
@@ -89,7 +96,7 @@ def test_the_hook_loads_little_and_starts_no_daemon(home):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups of this kind")
 def test_the_server_leaves_its_group_and_ends_with_its_input():
-    argv = [sys.executable, "-m", "clivet_runtime.cli", "mcp"]
+    argv = [sys.executable, "-m", "clivet_runtime.commands", "mcp"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(argv, process_group=0, **pipes) as server:
         server.stdin.write(request("ping"))

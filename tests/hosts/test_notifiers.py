@@ -16,9 +16,7 @@ def served(monkeypatch):
     """`served(notifier)` is a `Notifiers` that uses it for CALLER, who has news."""
 
     def make(notifier, **pace):
-        monkeypatch.setattr(
-            "clivet_runtime.agents.codex.host_notifier.notifier", lambda *_: notifier
-        )
+        monkeypatch.setattr("clivet_clis.codex.host_notifier.notifier", lambda *_: notifier)
         mailbox = SimpleNamespace(lock=asyncio.Lock(), headlines=lambda: ["news"])
         notifiers = Notifiers(lambda _: mailbox, None, Pace(merge=0, **pace))
         notifiers.restore([CALLER])

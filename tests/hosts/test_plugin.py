@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clivet_runtime.agents.codex.host_plugin import without_trust
+from clivet_clis.codex.host_plugin import without_trust
 
 KEY = "dispatch@clivet:hooks/hooks.json:post_tool_use:0:0"
 OURS = f'\n[hooks.state."{KEY}"]\ntrusted_hash = "sha256:1"\n'

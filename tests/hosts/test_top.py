@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from clivet.scenario.route import Deadline
+from clivet.deadline import Deadline
 from clivet.terminal.console import Console as Terminal
+from clivet_runtime.commands.top.screen import Screen
 from clivet_runtime.daemon import database
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.daemon.store import Store
-from clivet_runtime.top.screen import Screen
 from tests.daemon.rig import PATIENCE, finished
 
 NOW = 100_000
@@ -96,7 +96,7 @@ def test_without_a_terminal_it_prints_once_and_starts_and_takes_nothing(rig):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
 def test_in_a_terminal_it_follows_a_store_that_appears_later(rig):
     deadline = Deadline(PATIENCE)
-    argv = [sys.executable, "-m", "clivet_runtime.cli", "top"]
+    argv = [sys.executable, "-m", "clivet_runtime.commands", "top"]
     terminal = Terminal(argv, rig.root, rig.env | {"TERM": "xterm"})
     try:
         deadline.until(lambda: "No tasks" in terminal.screen(), "the empty board")

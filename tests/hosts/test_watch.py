@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from clivet_runtime.agents.codex.host_hook import Hook
+from clivet_clis.codex.host_hook import Hook
 from clivet_runtime.hosts import watch
 from tests.daemon.rig import PATIENCE, emit, finished, running
 
@@ -58,7 +58,6 @@ def test_inside_a_task_it_ends_a_minute_after_there_is_nothing_to_wait_for(clock
     assert clock.now == 260
 
 
-@pytest.mark.covers("watch-status")
 def test_status_follows_one_callers_progress_consumes_nothing_and_ends(rig, clock):
     client = rig.start()
     finished(client, "say old")
@@ -93,7 +92,14 @@ def test_status_follows_one_callers_progress_consumes_nothing_and_ends(rig, cloc
 
 def test_the_command_prints_at_once_and_ends_with_its_stdin(rig):
     task = finished(rig.start(), "say secret")
-    argv = [sys.executable, "-m", "clivet_runtime.cli", "watch", "--json", "--until-stdin-closes"]
+    argv = [
+        sys.executable,
+        "-m",
+        "clivet_runtime.commands",
+        "watch",
+        "--json",
+        "--until-stdin-closes",
+    ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(argv, env=rig.env, **pipes) as process:
         news = json.loads(process.stdout.readline())

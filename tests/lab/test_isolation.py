@@ -35,11 +35,11 @@ def state(folder):
 
 
 def test_keys_and_home_reach_neither_a_cli_nor_the_evidence(tmp_path, make_lab, pinned):
-    for cli in clis.NAMES:
+    for cli in clis.defaults():
         pinned(cli)
     files = {f"home/{name}": text for name, text in HOME.items()}
     project, labs = Project(tmp_path, {"sees.yaml": SCENARIO, **files}), make_lab().root
-    keys = [clis.dialect(cli).key_variable for cli in clis.NAMES]
+    keys = [clis.dialect(cli).key_variable for cli in clis.defaults()]
     project.env |= dict.fromkeys([*keys, "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN"], SECRET)
     project.env["CLIVET_LABS"] = str(labs / "kept")
     project.env["CLAUDE_CONFIG_DIR"] = str(tmp_path / "home/.claude")

@@ -24,7 +24,9 @@ def vendor(make_lab):
 
 def live(cli, vendor, key=KEY, **options):
     variables = {clis.dialect(cli).key_variable: key}
-    return Live(variables | {f"CLIVET_ENDPOINT_{cli.upper()}": vendor.url(cli)}, **options)
+    return Live(
+        variables | {f"CLIVET_ENDPOINT_{cli.upper()}": vendor.url(cli)}, clis.dialects(), **options
+    )
 
 
 def test_the_key_reaches_the_vendor_and_never_the_lab(make_lab, each_cli, vendor):
@@ -82,4 +84,4 @@ def test_the_budget_stops_a_cell_and_then_the_run(make_lab, vendor):
 
 def test_no_key_means_not_run(make_lab):
     with pytest.raises(NotRun, match="XAI_API_KEY is not set"):
-        make_lab("grok", live=Live({}))
+        make_lab("grok", live=Live({}, clis.dialects()))

@@ -1,8 +1,8 @@
 from contextlib import closing
 
+from clivet.deadline import Deadline
 from clivet.model import Fail, Hold, Mcp, Read, Rule, Say, Subagent, Write
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
 from tests.lab.printing import one_turn
 
 

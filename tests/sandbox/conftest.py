@@ -1,6 +1,6 @@
 import pytest
 
-from clivet_runtime.system import sandbox
+from clivet_runtime import sandbox
 from tests.sandbox.world import PATH, World
 
 

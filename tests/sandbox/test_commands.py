@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from clivet_runtime.system.sandbox import unavailable
+from clivet_runtime.sandbox import unavailable
 
 
 @pytest.fixture
@@ -79,7 +79,6 @@ def test_a_sandboxed_task_can_ask_but_not_spawn_or_land(lab):
     assert not lab.path("made").exists()
 
 
-@pytest.mark.covers("sandbox-off-unchanged")
 def test_the_network_is_the_same_and_without_the_sandbox_nothing_is_masked(lab):
     lab.write("~/.ssh/key", "plain-to-see")
     command = "readlink /proc/self/ns/net; cat ~/.ssh/key; touch made"

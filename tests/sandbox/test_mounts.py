@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.system.sandbox import Sandbox, confine
+from clivet_runtime.sandbox import Sandbox, confine
 from tests.sandbox.world import write
 
 
@@ -58,7 +58,6 @@ def test_a_socket_below_a_mask_can_be_made_reachable(world, monkeypatch):
         assert world.run(script, hide=[data], readable=[data / "run"]) == "run\n"
 
 
-@pytest.mark.covers("overlay-upper-outside")
 @pytest.mark.parametrize("store", ["home, with: marks/project/layers", "elsewhere"])
 def test_the_layers_are_no_part_of_what_the_task_sees(world, store):
     world.box = Sandbox(world.root / store)
@@ -67,7 +66,6 @@ def test_the_layers_are_no_part_of_what_the_task_sees(world, store):
     assert world.changed() == {"made": "added"}
 
 
-@pytest.mark.covers("overlay-migration")
 def test_a_leftover_layer_is_kept(world):
     write(world.box.store, {"project/upper/earlier": "work", "project/work/work/stale": ""})
     assert world.run("cat earlier") == "work"
@@ -82,14 +80,12 @@ def test_a_layer_is_never_mounted_on_another_folder(world):
     assert world.changed() == {"made": "added"}
 
 
-@pytest.mark.covers("sandbox-fails-closed")
 def test_nothing_runs_without_bubblewrap(world):
     world.env["PATH"] = str(world.root)
     with pytest.raises(DispatchError, match="no bwrap on PATH"):
         world.start("true")
 
 
-@pytest.mark.covers("sandbox-fails-closed")
 def test_nothing_runs_if_a_mount_fails(world):
     argv = world.start("echo ran")
     (world.box.store / "home/work").rmdir()

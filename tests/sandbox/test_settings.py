@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.system.sandbox.settings import refreshed
+from clivet_runtime.sandbox.settings import refreshed
 from tests.sandbox.world import write
 
 TABLES = st.recursive(

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from clivet_runtime.system.sandbox import Sandbox, unavailable
+from clivet_runtime.sandbox import Sandbox, unavailable
 
 LATER = int(time.time()) + 86_400
 REFRESH = "made-up-refresh-token"

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from clivet_runtime.system.sandbox import Sandbox
+from clivet_runtime.sandbox import Sandbox
 
 PATH = os.environ.get("PATH", os.defpath)
 

@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 from clivet import builds, locations
-from clivet.lab.environment import base_environment
+from clivet.environment import base_environment
 from clivet_reports import store
 
 CHECKOUT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from clivet_runtime.agents import NAMES
+from clivet import clis
 from tests.scenario.project import Project
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the hook is a shell script")
@@ -34,7 +34,7 @@ BLOCKED = """
 """
 
 
-@pytest.mark.parametrize("cli", NAMES)
+@pytest.mark.parametrize("cli", clis.defaults())
 def test_a_scenario_goes_on_after_a_blocked_prompt(tmp_path, pinned, cli):
     pinned(cli)
     project = Project(tmp_path, {"scenarios/blocked.yaml": BLOCKED})

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clivet.scenario import wording
-from clivet.scenario.matching import has_fields
+from clivet.scenario.run import wording
+from clivet.scenario.run.matching import has_fields
 
 RECORD = {"a.b": 1, "flag": True, "message": {"content": [{"type": "text"}, {"type": "tool_use"}]}}
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clivet import locations, sniff
-from clivet.scenario.document import Document, InvalidScenario, typed
-from clivet.scenario.loader import load
-from clivet.scenario.schema import McpServer, RequestCheck, Run
-from clivet.scenario.script import Values
-from clivet.scenario.templates import render
+from clivet.claims.document import Document, InvalidScenario, typed
+from clivet.scenario.language.loader import load
+from clivet.scenario.language.schema import McpServer, RequestCheck, Run
+from clivet.scenario.language.script import Values
+from clivet.scenario.language.templates import render
 
 SOUND = """\
 claim: A steer arrives.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clivet.wiring import probe_source
+from clivet.plugin import probe_source
 
 PROBE = '''
 import json

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from clivet.deadline import Deadline
 from clivet.errors import ClivetError
-from clivet.scenario.cast import Cast
-from clivet.scenario.route import Deadline
+from clivet.scenario.run.participants import Cast
 from tests.scenario.project import Project
 
 # Here the delay is the subject, so there is no event to wait on in its place.
@@ -63,7 +63,7 @@ def test_checks_and_controls_wait_as_long_as_they_may(tmp_path, pinned):
 @pytest.mark.parametrize(("own_limit", "left"), [(60, 30), (None, 0)])
 def test_a_step_with_a_limit_of_its_own_uses_none_of_the_shared_time(monkeypatch, own_limit, left):
     now = 0
-    monkeypatch.setattr("clivet.scenario.route.time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr("clivet.scenario.routes.route.time", SimpleNamespace(monotonic=lambda: now))
     deadline = Deadline(30)
     with deadline.within(own_limit):
         now = 45
@@ -73,7 +73,7 @@ def test_a_step_with_a_limit_of_its_own_uses_none_of_the_shared_time(monkeypatch
 @pytest.mark.parametrize("turns_out_to_be", ["the-childs", "a-strangers"])
 def test_a_rule_that_missed_its_task_is_no_fault_of_the_cli(monkeypatch, turns_out_to_be):
     """The child's session is written down only after the model has given up waiting for it."""
-    monkeypatch.setattr("clivet.scenario.cast._LINK_SECS", 0)
+    monkeypatch.setattr("clivet.scenario.run.participants._LINK_SECS", 0)
     statuses = [{"id": "1", "name": "parent", "owner": "user", "session": "the-parents"}]
     common = {"agent": "claude", "sandbox": False, "created": 0}
     client = SimpleNamespace(tasks=lambda everyone: {"tasks": [s | common for s in statuses]})

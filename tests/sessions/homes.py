@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clivet import clis
 from clivet_runtime import sessions
-from clivet_runtime.cli import main
+from clivet_runtime.commands import main
 from tests.sessions.record import RECORDED
 
 VERSIONS = sorted(path.name for path in RECORDED.iterdir())
@@ -62,7 +62,7 @@ class User:
 
     def __init__(self, path, capsys):
         self.path, self._capsys = path, capsys
-        self.homes = {cli: copy_home(LATEST[cli], path / f".{cli}") for cli in clis.NAMES}
+        self.homes = {cli: copy_home(LATEST[cli], path / f".{cli}") for cli in clis.defaults()}
 
     def __call__(self, *words):
         code = main(["sessions", *map(str, words)])

@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 from clivet import builds
+from clivet.deadline import Deadline
 from clivet.lab import Lab
 from clivet.model import Fail, Rule, Say, Subagent
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
 
 RECORDED = Path(__file__).with_name("recorded")

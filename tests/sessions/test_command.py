@@ -8,9 +8,8 @@ import time
 
 import pytest
 
-from clivet_runtime import config
+from clivet_runtime import clis, config
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.sessions.store import store_of
 from tests.sessions.homes import LATEST, copy_home, fork, story
 from tests.sessions.record import NAME
 
@@ -52,7 +51,6 @@ def test_claudes_name_is_the_last_whole_one(user, ending, name):
     assert user("list", "--json", "renamed").objects[0]["name"] == name
 
 
-@pytest.mark.covers("a2-filter")
 def test_search_matches_part_of_a_name_or_id_in_any_case(user):
     stories = {story(home).id for home in user.homes.values()}
     assert set(ids(user("list", "--json", "y", "STO"))) == stories
@@ -66,7 +64,6 @@ def test_search_matches_part_of_a_name_or_id_in_any_case(user):
     assert len(ids(user("list", "--json"))) == 15
 
 
-@pytest.mark.covers("a2-active-window")
 def test_the_activity_filter_agrees_with_a_scan_and_the_newest_come_first(user):
     everyone = [session for home in user.homes.values() for session in home.sessions()]
     for number, session in enumerate(everyone):
@@ -78,14 +75,12 @@ def test_the_activity_filter_agrees_with_a_scan_and_the_newest_come_first(user):
     assert ids(user("list", "--json", "--active-within", "30m")) == recent
 
 
-@pytest.mark.covers("d1-index-only-age")
 def test_a_thread_known_only_to_the_index_has_its_time_and_no_size(user):
     index_orphan(user)
     (row,) = user("list", "--json", "orphan").objects
     assert (int(row["updated"]), row["size"], row["markers"]) == (1772359200, None, ["no log"])
 
 
-@pytest.mark.covers("a3-resolve")
 def test_a_session_is_found_by_id_prefix_name_or_path(user, each_cli, tmp_path):
     session = story(user.homes[each_cli])
     expected = user("read", session.id, "--json")
@@ -98,7 +93,6 @@ def test_a_session_is_found_by_id_prefix_name_or_path(user, each_cli, tmp_path):
     assert user("read", f"{each_cli.title()}:{NAME}", "--json") == expected
 
 
-@pytest.mark.covers("a3-resolve")
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -116,7 +110,6 @@ def test_what_cannot_be_found_is_explained(user, text, message):
     assert message in outcome.err
 
 
-@pytest.mark.covers("l1-ambiguous-prefix")
 def test_an_ambiguous_prefix_or_name_lists_the_candidates(user):
     codex = user.homes["codex"]
     by_prefix, by_name = user("read", story(codex).id[:6]), user("read", NAME)
@@ -126,7 +119,6 @@ def test_an_ambiguous_prefix_or_name_lists_the_candidates(user):
     assert all(story(home).id in by_name.err for home in user.homes.values())
 
 
-@pytest.mark.covers("a3-clamps")
 @pytest.mark.parametrize(
     ("command", "option", "low", "high", "outside"),
     [
@@ -192,11 +184,10 @@ def test_an_agents_text_cannot_drive_the_terminal_or_fake_an_event(user, each_cl
         assert not any(line.startswith("fake") for line in outcome.out.splitlines())
 
 
-@pytest.mark.covers("a1-home-order")
 def test_the_home_is_the_first_that_exists(user, each_cli, tmp_path, monkeypatch):
     configured, by_variable = (copy_home(LATEST[each_cli], tmp_path / name).path for name in "ab")
     user.configure(f"[agents.{each_cli}]\nhome = {json.dumps(str(configured))}")
-    variable = store_of(each_cli).HOME_VARIABLE
+    variable = clis.get(each_cli).home.variable
     monkeypatch.setenv(variable, str(by_variable))
 
     def listed():
@@ -210,7 +201,6 @@ def test_the_home_is_the_first_that_exists(user, each_cli, tmp_path, monkeypatch
         assert listed().startswith(str(user.homes[each_cli].path))
 
 
-@pytest.mark.covers("a1-missing")
 def test_a_missing_home_is_an_error_only_when_no_other_is_left(user, each_cli):
     shutil.rmtree(user.homes[each_cli].path)
     assert user("list").code == 0
@@ -219,7 +209,6 @@ def test_a_missing_home_is_an_error_only_when_no_other_is_left(user, each_cli):
     assert f"{each_cli} has no home at {user.homes[each_cli].path}" in outcome.err
 
 
-@pytest.mark.covers("a1-exe-order")
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts")
 def test_the_executable_is_found_in_order(user, each_cli, tmp_path):
     own = user.homes[each_cli].path

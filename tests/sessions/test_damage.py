@@ -9,9 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clivet_runtime import sessions
+from clivet_runtime import clis, sessions
 from clivet_runtime.sessions import Damage, Header, LogError, files, records
-from clivet_runtime.sessions.store import format_of
 from tests.sessions.homes import VERSIONS, lines, outline, prompts, story
 from tests.sessions.record import RECORDED
 
@@ -24,7 +23,9 @@ def recorded(version):
 
 def parse(cli, data):
     damage = Damage()
-    return list(format_of(cli).parse(files._batches(io.BytesIO(data)), Header(), damage)), damage
+    return list(
+        clis.get(cli).sessions.format.parse(files._batches(io.BytesIO(data)), Header(), damage)
+    ), damage
 
 
 def said(events):

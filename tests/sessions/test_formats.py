@@ -1,10 +1,10 @@
 """One contract for every reader, on logs that real versions wrote."""
 
 import json
+from compression import zstd
 from itertools import accumulate
 
 import pytest
-import zstandard
 
 from clivet_runtime import sessions
 from clivet_runtime.sessions.catalogue import Catalogue, open_log
@@ -28,7 +28,7 @@ def of_kind(session, kind):
 
 def compress(path, keep=False):
     packed = path.with_name(f"{path.name}.zst")
-    packed.write_bytes(zstandard.compress(path.read_bytes()))
+    packed.write_bytes(zstd.compress(path.read_bytes()))
     if not keep:
         path.unlink()
     return packed
@@ -123,7 +123,6 @@ def test_a_grok_fork_leaves_out_the_records_that_it_copied(tmp_path):
     assert prompts(copy.read().events) == ["Please run `echo child`"]
 
 
-@pytest.mark.covers("l4-segments")
 @pytest.mark.parametrize("form", ["plain", "compressed", "both", "archived"])
 def test_segments_are_read_and_sized_as_one_session(codex, form):
     thread = fork(codex).id
@@ -170,7 +169,7 @@ def test_a_compressed_log_keeps_what_is_before_a_fault_and_counts_it(codex, faul
     session = story(codex)
     whole, log = session.read().events, lines(session)
     at = log.index(whole[-1].record)
-    packed = [zstandard.compress(line) for line in log]
+    packed = [zstd.compress(line) for line in log]
     if fault:
         packed[at:] = [packed[at][:-9] if fault == "cut" else b"not a frame"]
     compress(session.path).write_bytes(b"".join(packed))

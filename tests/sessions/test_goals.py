@@ -3,8 +3,6 @@ import subprocess
 import sys
 from contextlib import closing
 
-import pytest
-
 from tests.sessions import goals
 from tests.sessions.homes import fork, story
 
@@ -36,7 +34,6 @@ def test_goals_are_listed_newest_first_and_filtered(user):
         assert user("goals", "--status", "blocked").out == "No goal matches.\n"
 
 
-@pytest.mark.covers("a4-goals-degrade")
 def test_a_missing_empty_or_foreign_database_gets_a_plain_message(user):
     path = user.homes["codex"].path / "goals_1.sqlite"
     assert user("goals") == (0, "No goals are recorded.\n", "")
@@ -49,7 +46,6 @@ def test_a_missing_empty_or_foreign_database_gets_a_plain_message(user):
     assert user("goals") == (1, "", f"dispatch: cannot read {path}: file is not a database\n")
 
 
-@pytest.mark.covers("a4-goals-degrade")
 def test_the_database_with_the_highest_number_is_read(user):
     for number in (2, 10):
         with closing(goals.create(user.homes["codex"], f"goals_{number}.sqlite")) as database:
@@ -65,7 +61,6 @@ def test_a_python_without_sqlite_loses_only_the_goals(user, monkeypatch):
     assert user("list").code == user("read", "Fork").code == 0
 
 
-@pytest.mark.covers("a4-goals-live-writer")
 def test_every_read_beside_a_busy_writer_sees_one_whole_commit(user):
     codex = user.homes["codex"]
     with closing(goals.create(codex)) as database:

@@ -8,13 +8,13 @@ from contextlib import closing
 import pytest
 
 from clivet import builds
+from clivet.deadline import Deadline
 from clivet.model import Rule, Say
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
 from clivet_runtime import config, sessions
+from clivet_runtime.agents.nudge import TEXT, nudge
 from clivet_runtime.paths import default_home
-from clivet_runtime.sessions.liveness import Signs, Verdict, judge
-from clivet_runtime.sessions.nudge import TEXT, nudge
+from clivet_runtime.sessions.liveness import Liveness, Signs, judge
 from tests.sessions import goals
 from tests.sessions.homes import cut_after, fork, prompts, story
 from tests.sessions.record import NAME
@@ -31,7 +31,6 @@ def states(outcome):
     return {row["session"].rpartition(":")[2]: row["state"] for row in outcome.objects}
 
 
-@pytest.mark.covers("a5-verdicts")
 @pytest.mark.parametrize(
     ("signs", "state"),
     [
@@ -56,7 +55,6 @@ def test_verdicts(signs, state):
     assert judge(signs, idle_seconds=600)[0] == state
 
 
-@pytest.mark.covers("a5-default-set")
 def test_goals_automations_and_configured_sessions_are_watched(user):
     codex, grok = user.homes["codex"], story(user.homes["grok"])
     assert "Nothing is watched" in user("liveness").out
@@ -78,7 +76,6 @@ def test_goals_automations_and_configured_sessions_are_watched(user):
     assert states(user("liveness", "--json", "fork")) == {fork(codex).id: "automation"}
 
 
-@pytest.mark.covers("d2-config-by-id")
 def test_a_configured_session_matches_by_id_or_by_name(user, each_cli):
     session = story(user.homes[each_cli])
     for watched in ([session.id], [NAME], [session.id, NAME]):
@@ -119,7 +116,6 @@ def stalled(user, each_cli, tmp_path):
 
 
 @posix
-@pytest.mark.covers("a5-nudge-gate")
 def test_nudging_is_refused_unless_allowed_and_then_goes_once(user, stalled, calls):
     refused = user("liveness", stalled.id, "--nudge")
     assert (refused.code, calls()) == (1, [])
@@ -135,7 +131,6 @@ def test_nudging_is_refused_unless_allowed_and_then_goes_once(user, stalled, cal
 
 
 @posix
-@pytest.mark.covers("a5-nudge-gate")
 @pytest.mark.parametrize("each_cli", ["codex"])
 @pytest.mark.parametrize("status", ["paused", "blocked", "usage_limited", "budget_limited"])
 def test_a_halted_goal_is_never_nudged(user, stalled, calls, status):
@@ -168,7 +163,6 @@ def test_no_cli_is_started_on_the_folder_of_a_copied_log(user, stalled, calls, t
 
 
 @posix
-@pytest.mark.covers("a1-missing")
 def test_a_missing_executable_affects_only_nudging(user, stalled):
     user.configure("[sessions]\nallow_nudge = true")
     assert user("read", stalled.id).code == user("liveness", stalled.id).code == 0
@@ -185,7 +179,7 @@ def test_an_open_session_is_nudged_only_where_the_cli_has_a_queue(make_lab, each
         cli = raw()
         cli.hold()
         session = logged_call(cli)
-        verdict = Verdict("", "stalled", "", session, Signs(True, 600, session.holders()))
+        verdict = Liveness("", "stalled", "", session, Signs(True, 600, session.holders()))
         homes = [sessions.home(each_cli, lab.env)]
         outcome = nudge(verdict, 600, homes, config.load(default_home(lab.env)), lab.env)
         if each_cli == "codex":
@@ -204,7 +198,6 @@ def logged_call(cli):
 
 
 @posix
-@pytest.mark.covers("a5-verdicts")
 def test_a_real_session_works_stalls_dies_and_is_nudged_back(make_lab, each_cli):
     lab = make_lab(each_cli)
     lab.write(f"{default_home(lab.env)}/config.toml", "[sessions]\nallow_nudge = true")

@@ -14,7 +14,7 @@ from tests.sessions.homes import story
 # Ctrl-C, when it first waits.
 _GUARDED = """
 import json, sys, time
-from clivet_runtime.cli import main
+from clivet_runtime.commands import main
 
 def audit(event, arguments):
     starts = ("subprocess.", "os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system")
@@ -39,7 +39,6 @@ def snapshot(top):
     return {path: facts(path) for path in (top, *top.rglob("*"))}
 
 
-@pytest.mark.covers("a6-read-only")
 @pytest.mark.parametrize("codex_runs", [True, False])
 def test_no_command_changes_the_home_or_starts_a_process(user, codex_runs):
     commands = [["list"], ["list", "story", "--active-within", "1h"], ["goals"], ["liveness"]]

@@ -1,12 +1,12 @@
 import io
 import sys
+from compression import zstd
 from pathlib import Path
 
 import pytest
-import zstandard
 
+from clivet.deadline import Deadline
 from clivet.probe import Starter
-from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
 from clivet_runtime.sessions import Transcript
 from tests.sessions.homes import LATEST, copy_home, fork, lines, outline, prompts, story
@@ -23,7 +23,6 @@ def test_a_tail_is_the_end_of_the_whole(session):
     assert not session.tail().truncated
 
 
-@pytest.mark.covers("a3-partial-first-line")
 def test_a_window_drops_a_line_that_it_starts_inside_and_says_so(session):
     data = session.path.read_bytes()
     exact = len(data) - data.index(last_turn(session))
@@ -35,7 +34,6 @@ def test_a_window_drops_a_line_that_it_starts_inside_and_says_so(session):
     assert inside.header.directory == "/lab/work"
 
 
-@pytest.mark.covers("a3-large-first-line")
 def test_a_large_first_record_still_parses(session):
     first, *rest = lines(session)
     padded = first[:-2] + b',"padding":"' + b"x" * 200_000 + b'"}\n'
@@ -46,7 +44,6 @@ def test_a_large_first_record_still_parses(session):
     assert session.tail(window=64 << 10).header.version == clean.header.version
 
 
-@pytest.mark.covers("a3-bounded-tail")
 @pytest.mark.skipif(sys.platform == "win32", reason="files are not sparse there by default")
 def test_the_tail_of_19_gib_touches_only_the_head_and_the_window(session, monkeypatch):
     data, expected = session.path.read_bytes(), session.tail(3, ["user"])
@@ -130,7 +127,7 @@ def test_following_goes_on_after_a_log_was_compressed_and_resumed(tmp_path):
     old, packed = data[: data.index(last_turn(session))], Path(f"{session.path}.zst")
     session.path.write_bytes(old)
     steps = [
-        lambda: (packed.write_bytes(zstandard.compress(old)), session.path.unlink()),
+        lambda: (packed.write_bytes(zstd.compress(old)), session.path.unlink()),
         lambda: (session.path.write_bytes(data), packed.unlink()),
     ]
     assert followed(session, steps, window=None) == whole

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from clivet_runtime import clis
 from clivet_runtime.sessions import Damage, Header
-from clivet_runtime.sessions.store import format_of
 
 
 def read(cli, *records):
     damage = Damage()
     lines = [json.dumps(record).encode() + b"\n" for record in records]
-    events = list(format_of(cli).parse([lines], Header(), damage))
+    events = list(clis.get(cli).sessions.format.parse([lines], Header(), damage))
     assert damage == Damage()
     return [(event.turn, event.kind, event.status or event.text) for event in events]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from clivet.lab.environment import base_environment
+from clivet.environment import base_environment
 from clivet_runtime.system.wine import under_wine
 
 PATIENCE = 60

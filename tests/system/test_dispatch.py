@@ -60,7 +60,6 @@ def spawn_escapers(lab):
     return gate, members
 
 
-@pytest.mark.covers("daemon-outlives-caller")
 def test_a_task_runs_on_after_its_caller_and_resumes_after_a_restart(lab):
     assert lab.client().daemon_status() is None
     gate = lab.gate("work")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from clivet.scenario.route import Deadline
+from clivet.deadline import Deadline
 from clivet_runtime.system.latch import Latch
 from tests.system.helpers import PATIENCE, linux_only, popen
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from clivet.scenario.route import Deadline
+from clivet.deadline import Deadline
 from clivet.terminal.console import Console
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the programs here use termios")

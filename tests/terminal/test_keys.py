@@ -7,7 +7,6 @@ from clivet.terminal import keys
 from clivet.terminal.submission import Submission
 
 
-@pytest.mark.covers("chunk-code-points")
 @given(st.text(st.sampled_from("aé漢😀\n"), max_size=300))
 def test_chunks_are_full_and_hold_whole_characters(text):
     pieces = list(keys.chunks(text))
@@ -16,7 +15,6 @@ def test_chunks_are_full_and_hold_whole_characters(text):
     assert all(len(piece.encode()) > 92 for piece in pieces[:-1])
 
 
-@pytest.mark.covers("chunk-code-points")
 def test_a_surrogate_pair_stays_together_at_the_edge_of_a_chunk():
     text = keys.typable("a" * 94 + "\ud83d\ude00")
     assert [stroke.text for stroke in keys.paced(text)] == ["a" * 94, "😀"]

@@ -46,7 +46,6 @@ def test_the_hook_is_silent_when_nobody_listens(gate):
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
-@pytest.mark.covers("ready-needs-token")
 def test_only_the_current_token_is_accepted(gate):
     gate.open()
     old = gate.token_file.read_bytes()
@@ -59,7 +58,6 @@ def test_only_the_current_token_is_accepted(gate):
     assert gate.called()
 
 
-@pytest.mark.covers("preflight-stale-hook")
 def test_an_old_hook_that_could_not_be_replaced_fails_the_preflight(gate, settings, monkeypatch):
     gate.command += " --newer"
 
@@ -93,7 +91,6 @@ def test_settings_that_make_no_sense_are_left_alone(gate, settings, text):
     assert settings.read_text() == text
 
 
-@pytest.mark.covers("preflight-stale-token")
 @pytest.mark.parametrize("fault", ["old", "malformed", "missing", "folder"])
 def test_a_bad_token_file_fails_the_preflight(gate, settings, fault):
     gate.open()
@@ -107,7 +104,6 @@ def test_a_bad_token_file_fails_the_preflight(gate, settings, fault):
     assert gate.preflight(settings, env) == "the token file does not hold the current token"
 
 
-@pytest.mark.covers("token-write-failure")
 def test_a_token_that_cannot_be_written_revokes_the_old_one(gate, settings):
     env = gate.open()
     call(env, gate.token_file.read_bytes())

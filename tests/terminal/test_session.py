@@ -4,12 +4,13 @@ import json
 
 import pytest
 
+from clivet.deadline import Deadline
 from clivet.errors import CliError, NotRun
 from clivet.model import Rule
 from clivet.model.replies import Hold
-from clivet.scenario.route import Deadline, Start
+from clivet.scenario.routes.route import Start
+from clivet.scenario.routes.terminal import TerminalRoute
 from clivet.terminal import keys
-from clivet.terminal.route import TerminalRoute
 from clivet.terminal.session import Terminal
 
 
@@ -79,7 +80,6 @@ def test_an_interrupt_gets_past_a_pop_up(make_lab):
         assert terminal.log.read().events[-1].status == "aborted"
 
 
-@pytest.mark.covers("reattach-no-gate")
 def test_attaching_again_arms_no_gate_and_keeps_the_settings(make_lab):
     lab = make_lab("claude")
     try:

@@ -19,11 +19,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+lazy import psutil
+lazy from filelock import FileLock
 
 from clivet import clis
 from clivet.builds import npm
 from clivet.builds.specs import Spec, parse
 from clivet.errors import ClivetError, UsageError
+lazy from clivet.environment import base_environment
 
 DEFAULT_LIMIT_GB = 10.0
 _MANIFEST = "build.json"
@@ -109,8 +112,6 @@ def _folder(spec: Spec) -> Path:
 
 
 def _lock(folder: Path) -> contextlib.AbstractContextManager[object]:
-    from filelock import FileLock
-
     return FileLock(f"{folder}.lock")
 
 
@@ -167,8 +168,6 @@ def _evict(sparing: Path) -> None:
 
 
 def _remove_if_unused(folder: Path) -> bool:
-    import psutil
-
     with _lock(folder):
         withdrawn = (folder / _MANIFEST).rename(folder / f"{_MANIFEST}.withdrawn")
         for mark in folder.parent.glob(f"{folder.name}.user-*"):
@@ -191,8 +190,6 @@ def _sha256(path: Path) -> str:
 
 @functools.cache
 def _given(cli: str, path: Path) -> Build:
-    from clivet.lab.environment import base_environment
-
     with tempfile.TemporaryDirectory() as home:
         try:
             said = subprocess.run(

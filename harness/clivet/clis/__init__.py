@@ -1,35 +1,46 @@
-"""What the harness knows about each CLI, one folder apiece."""
+"""The installed CLIs that clivet can test, and their parts."""
 
-import functools
-import importlib
-from typing import TYPE_CHECKING
-
+from clivet.clis.base import LabParts, Package, Setup
 from clivet.errors import UsageError
-from clivet_runtime.agents import NAMES
-
-if TYPE_CHECKING:
-    from clivet.clis.base import Dialect, Package, Seeder
-
-__all__ = ["NAMES", "dialect", "package", "seeder"]
+from clivet_runtime import clis
+from clivet_runtime.errors import DispatchError
+lazy from clivet.model.dialect import Dialect
 
 
-@functools.cache
-def _part(cli: str, module: str) -> object:
-    if cli not in NAMES:
-        raise UsageError(f"unknown CLI {cli!r}; use one of {', '.join(NAMES)}")
-    return getattr(importlib.import_module(f"{__name__}.{cli}.{module}"), module.upper())
+def names() -> tuple[str, ...]:
+    return tuple(name for name in clis.names() if _lab(name))
 
 
-def package(cli: str) -> "Package":
-    """How the CLI is published."""
-    return _part(cli, "package")  # type: ignore[return-value]
+def defaults() -> tuple[str, ...]:
+    """Those that a run covers when it names none."""
+    return tuple(name for name in names() if parts(name).by_default)
 
 
-def seeder(cli: str) -> "Seeder":
-    """How to prepare a home for the CLI."""
-    return _part(cli, "seeder")  # type: ignore[return-value]
+def parts(cli: str) -> LabParts:
+    if clis.exists(cli) and (found := _lab(cli)):
+        return found
+    raise UsageError(f"unknown CLI {cli!r}; use one of {', '.join(names())}")
 
 
-def dialect(cli: str) -> "Dialect":
-    """How the CLI talks to its model."""
-    return _part(cli, "dialect")  # type: ignore[return-value]
+def package(cli: str) -> Package:
+    return parts(cli).package
+
+
+def setup(cli: str) -> Setup:
+    return parts(cli).setup()
+
+
+def dialect(cli: str) -> Dialect:
+    return parts(cli).dialect()
+
+
+def dialects() -> dict[str, Dialect]:
+    return {name: dialect(name) for name in names()}
+
+
+def _lab(cli: str) -> LabParts | None:
+    try:
+        found: LabParts | None = clis.get(cli).lab
+    except DispatchError as error:
+        raise UsageError(str(error)) from None
+    return found

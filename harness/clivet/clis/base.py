@@ -1,20 +1,15 @@
-"""The three things that a CLI's folder supplies: a package, a seeder and a dialect."""
+"""What a CLI's folder supplies for clivet to test it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clivet.model.replies import Action, Say, Tool
-from clivet.model.request import ANSWERED, Entry, Origin, Request
-from clivet.model.wire import Wire
+lazy from clivet.model.dialect import Dialect
 
 Settings = dict[str, dict[str, Any]]
 """JSON or TOML documents, by their path below the home."""
-
-# Grok refuses a short summary, and Claude Code asks again for one that is not in tags.
-_SUMMARY = "This is the scripted model's summary, and it repeats nothing of the conversation. " * 10
 
 
 class Package(ABC):
@@ -53,12 +48,12 @@ class McpServer:
         return {"command": self.command, "args": list(self.args), "env": dict(self.env)}
 
 
-class Seeder(ABC):
+class Setup(ABC):
     """Points the CLI at the lab's model server, and keeps it from reaching for anything else."""
 
-    seed_files: tuple[str, ...] = ()
+    first_start_files: tuple[str, ...] = ()
     """Patterns for files in the home that are slow to set up and say nothing of a session."""
-    seed_arguments: tuple[str, ...] = ()
+    first_start_arguments: tuple[str, ...] = ()
     """With these and no input, the CLI makes those files and exits."""
 
     @abstractmethod
@@ -79,48 +74,16 @@ class Seeder(ABC):
         return {}
 
 
-class Dialect(ABC):
-    """How the CLI labels its model requests, and what it calls its tools."""
+@dataclass(frozen=True)
+class LabParts:
+    """A CLI's `lab`. A part that is a function is loaded only by a run that uses it."""
 
-    wire: Wire
-    models: tuple[str, str]
-    """Two of the pinned version's model ids. The lab's sessions start on the first."""
-    shell_tool: str
-    search_tool: str
-    """Where a request offers this tool, MCP tools can be behind it and out of the list."""
-    key_variable: str
-    vendor_url: str
-
-    @abstractmethod
-    def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
-        """Who is asking, and for what. Header names are in lower case."""
-
-    @abstractmethod
-    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-        """Drop what belongs to a turn that was interrupted before the model replied."""
-
-    @abstractmethod
-    def tool(self, action: Action, request: Request) -> Tool:
-        """The CLI's own tool call for an action."""
-
-    @abstractmethod
-    def verdict(self, allow: bool, reason: str, request: Request) -> Say:
-        """The answer to a reviewer or classifier."""
-
-    def side_reply(self, request: Request) -> Say:
-        """The answer to a request that is no part of the conversation."""
-        return Say('{"title": "Scripted session"}' if request.kind == "title" else "Done.")
-
-    def summary(self, request: Request) -> Say:
-        """The answer to a request to compact the conversation."""
-        return Say(
-            f"<summary>\n{_SUMMARY}{'' if self.owes_reply(request) else ANSWERED}\n</summary>"
-        )
-
-    def owes_reply(self, request: Request) -> bool:
-        """Whether the CLI will put a prompt that has no reply yet before this summary."""
-        return False
-
-    def resource(self, path: str) -> Mapping[str, Any] | None:
-        """The body for a path other than the wire format's own, if the CLI needs one."""
-        return None
+    package: Package
+    setup: Callable[[], Setup]
+    dialect: Callable[[], Dialect]
+    raw: Callable[[], Any] | None = None
+    """A subclass of `clivet.probe.Raw`. Without it, probes on `raw` are not run."""
+    terminal: Callable[[], Any] | None = None
+    """A `clivet.terminal.interface.Interface`. Without it, the terminal route is not run."""
+    by_default: bool = False
+    """Whether a run that names no CLI covers this one."""

@@ -1,7 +1,5 @@
 """The `clivet` command. Only the module of the subcommand that runs is imported."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys
@@ -10,6 +8,7 @@ from importlib import import_module
 
 from clivet.errors import ClivetError, UsageError
 from clivet_reports.errors import ReportError
+lazy from clivet_runtime import __version__
 
 COMMANDS = {
     "run": "run scenarios and probes on the real CLIs, and record the evidence",
@@ -59,8 +58,6 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 
 def _overview() -> argparse.ArgumentParser:
-    from clivet_runtime import __version__
-
     parser = argparse.ArgumentParser(
         prog="clivet",
         description="Verify what still holds on each version of Claude Code, Codex and Grok.",

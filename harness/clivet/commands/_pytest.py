@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import pytest
+
 from clivet import locations
 
 INTERRUPTED = 130
@@ -18,8 +20,6 @@ def run_pytest(
 ) -> int:
     """The exit code is clivet's: 2 for bad usage, where pytest has 4."""
     gc.disable()  # The plugin turns it on again once it has collected the claims.
-    import pytest
-
     words = ["--clivet-only", "--import-mode=importlib", "--assert=plain", "-p", "no:cacheprovider"]
     words += ["-o", "python_files=*.py"]  # The plugin leaves out those without a probe.
     words += ["-p", "no:unraisableexception"]  # It ends each run with five garbage collections.

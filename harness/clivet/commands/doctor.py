@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _builds() -> Iterator[Finding]:
     absent = 0
-    for spec in map(builds.parse, clis.NAMES):
+    for spec in map(builds.parse, clis.defaults()):
         if builds.is_cached(spec):
             yield Finding("ok", str(spec), "in the cache")
         else:
@@ -71,7 +71,7 @@ def _programs() -> Iterator[Finding]:
 
 
 def _keys() -> Iterator[Finding]:
-    for cli in clis.NAMES:
+    for cli in clis.defaults():
         variable = clis.dialect(cli).key_variable
         if os.environ.get(variable, "").strip():
             yield Finding("ok", variable, "set; used only with --live")

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for spec in [spec for text in args.specs or clis.NAMES for spec in builds.resolve(text)]:
+    for spec in [spec for text in args.specs or clis.defaults() for spec in builds.resolve(text)]:
         build = builds.fetch(spec)
         print(f"{build}\t{build.executable}", flush=True)
     return 0

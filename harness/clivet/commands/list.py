@@ -1,24 +1,19 @@
 """`clivet list`: the claims that a run would cover. It starts no CLI."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import io
 import json
 import sys
 from itertools import groupby
-from typing import TYPE_CHECKING
+
+lazy import pytest
 
 from clivet import locations
 from clivet.commands._evidence import write_out
 from clivet.commands._pytest import run_pytest
 from clivet_reports.text import printable
-
-if TYPE_CHECKING:
-    import pytest
-
-    from clivet.wiring.cell import Declared
+lazy from clivet.plugin.cell import CELL, Declared
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +32,6 @@ class _Lister:
             self.faults.append(report.longreprtext)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        from clivet.wiring.cell import CELL
-
         for declared in (item.stash[CELL].declared for item in session.items if CELL in item.stash):
             self.claims[declared.claim.id] = declared
 

@@ -4,10 +4,9 @@ import argparse
 import os
 import re
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from clivet import locations
+from clivet import clis, locations
 from clivet.commands._pytest import run_pytest
 from clivet.options import OPTIONS
 
@@ -48,8 +47,7 @@ def run(args: argparse.Namespace) -> int:
             values = value if isinstance(value, list) else [value]
             words += [f"--clivet-{name}={each}" for each in values]
     words += [*_workers(args, paths), *args.pytest_args]
-    with _quick_start(words):
-        code = run_pytest(paths, words)
+    code = run_pytest(paths, words)
     if code == 5:
         print(f"clivet: no cell ran; {_why_none(args)}", file=sys.stderr)
     return code
@@ -66,28 +64,13 @@ def _why_none(args: argparse.Namespace) -> str:
 def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
     if any(re.match(_NO_WORKERS, word) for word in args.pytest_args):
         return []
-    cores = _cores()
+    cores = os.process_cpu_count() or 1
     useful = _estimate(args, paths) // (_LIVE_CELLS_PER_WORKER if args.live else 1)
     workers = min(useful, cores + min(cores, _MOST_SPARE_WORKERS))
     if workers < _FEWEST_WORKERS:
         return []
     # Cells differ in length tenfold, so they are handed out one at a time.
     return ["-n", str(workers), "--maxschedchunk=1"]
-
-
-def _quick_start(words: list[str]) -> AbstractContextManager[None]:
-    counts = re.findall(r"(?:^| )(?:-n|--numprocesses)[ =]?(\w+)", " ".join(words))
-    if sys.platform == "linux" and counts and counts[-1] != "0":
-        from clivet.commands._workers import forked
-
-        return forked()
-    return nullcontext()
-
-
-def _cores() -> int:
-    if sys.platform == "linux":  # A container is often given fewer than the machine has.
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
@@ -98,7 +81,11 @@ def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
         named = [(file, n) for file, n in files if any(w in _name(file) for w in words)]
         files = named or files[:4]
     claims = len(paths) if all("::" in path for path in paths) else sum(n for _, n in files)
-    versions = sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli) if args.cli else 3
+    versions = (
+        sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli)
+        if args.cli
+        else len(clis.defaults())
+    )
     return claims * versions
 
 

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from clivet.commands._evidence import write_out
-from clivet.scenario.schema import ScenarioFile
+from clivet.scenario.language.schema import ScenarioFile
 
 _TEMPLATE = {"type": "string", "pattern": r"\{[{%]"}
 

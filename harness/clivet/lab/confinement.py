@@ -7,8 +7,8 @@ from pathlib import Path
 import clivet
 from clivet.builds import Build
 from clivet.errors import NotRun
-from clivet.lab import ground
-from clivet_runtime.system import sandbox
+from clivet.lab import folders
+from clivet_runtime import sandbox
 
 
 class Confinement:
@@ -27,7 +27,7 @@ class Confinement:
         # same sandbox, or its daemon would take it for a sandboxed caller and refuse it children.
         for cli, build in builds.items():
             bare = [str(build.executable)]
-            ground.write_script(
+            folders.write_script(
                 root / "bin" / cli,
                 f"[ -e {shlex.quote(str(root / 'outside/here'))} ] && "
                 f'exec {shlex.join(self.command(bare))} "$@"\nexec {shlex.join(bare)} "$@"',

@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO
 
+from clivet.environment import base_environment
 from clivet.errors import ClivetError
-from clivet.lab.environment import base_environment
 from clivet_runtime.client import Client
 
 _POLL_MS = 20
@@ -33,18 +33,18 @@ class LabDaemon:
             Client(env=self._env).tasks()
             return
         home = self._env["DISPATCH_HOME"]
-        argv = [sys.executable, "-Pm", "clivet_runtime.cli", "daemon", "run", "--home", home]
+        argv = [sys.executable, "-Pm", "clivet_runtime.commands", "daemon", "run", "--home", home]
         order = json.dumps({"env": self._env, "argv": confine(argv) if confine else None}).encode()
         ours, theirs = socket.socketpair()
         self._lifelines.append(ours)
         output, daemons_end = os.pipe()
         with theirs, open(daemons_end, "wb"):
-            socket.send_fds(nursery(), [order], [theirs.fileno(), daemons_end])
+            socket.send_fds(fork_server(), [order], [theirs.fileno(), daemons_end])
         with open(output, encoding="utf-8", errors="replace") as pipe:
             said = "" if confine and self._answers(pipe) else pipe.read()
         guardian = ours.recv(32)
         if said or not guardian:
-            raise ClivetError(f"the daemon did not start: {said[-2000:] or 'its nursery died'}")
+            raise ClivetError(f"the daemon did not start: {said[-2000:] or 'its fork server died'}")
         self.guardians.append(int(guardian))
 
     def _answers(self, output: IO[str]) -> bool:
@@ -68,13 +68,13 @@ class LabDaemon:
 
 
 @functools.cache
-def nursery() -> socket.socket:
-    """Start the nursery. Calling this early lets its imports overlap with our own."""
+def fork_server() -> socket.socket:
+    """Start the fork server. Calling this early lets its imports overlap with our own."""
     assert sys.platform == "linux"
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("nursery.py")],
+            [sys.executable, "-P", Path(__file__).with_name("fork_server.py")],
             cwd="/",
             env=base_environment(Path("/nonexistent")),
             stdin=theirs.fileno(),

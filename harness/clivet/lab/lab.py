@@ -1,6 +1,7 @@
 """A fresh home, workspace, model and daemon, which are all gone again afterwards."""
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -15,19 +16,21 @@ from typing import Any, Self
 from clivet import clis
 from clivet.builds import Build, in_use
 from clivet.clis.base import McpServer, Settings, Site
+from clivet.environment import lab_environment
 from clivet.errors import UsageError
-from clivet.lab import ground, settings
+from clivet.lab import folders, settings
 from clivet.lab.census import Census, descendants
 from clivet.lab.daemon import LabDaemon
-from clivet.lab.environment import lab_environment
 from clivet.lab.gates import Gate
-from clivet.lab.models import Models
+from clivet.lab.models import Models, two_of
 from clivet.model import Rule
 from clivet.model.live import Live
 from clivet.model.server import ModelServer
 from clivet.privacy import impersonal
 from clivet_runtime.client import Client
 from clivet_runtime.system import paths
+from clivet_runtime.system.removal import remove
+lazy from clivet.lab.confinement import Confinement
 
 _EXIT_GRACE_SECS = 3
 
@@ -58,13 +61,14 @@ class Lab:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            self.root = ground.make_root()
+            self.root = folders.make_root()
             stack.callback(self._clear)
             for build in self.builds.values():
                 stack.enter_context(in_use(build))
             self.home, self.workspace = self.root / "home", self.root / "work"
             self.model = ModelServer(
                 self._rules,
+                dialects=clis.dialects(),
                 key=self._key,
                 home=self.home,
                 workspace=self.workspace,
@@ -76,10 +80,10 @@ class Lab:
             self._census, self._daemon = Census(self.home), LabDaemon(self.env)
             stack.callback(self._census.sweep, ())
             stack.callback(self._daemon.close)
-            ground.place_programs(self.root, self.builds, self.env)
+            folders.place_programs(self.root, self.builds, self.env)
             for cli in self.builds:
-                self.env |= clis.seeder(cli).environment(self._site(cli))
-                self._apply(clis.seeder(cli).settings(self._site(cli)))
+                self.env |= clis.setup(cli).environment(self._site(cli))
+                self._apply(clis.setup(cli).settings(self._site(cli)))
             if self.live:
                 self._go_live(self.live)
             self._exit = stack.pop_all()
@@ -99,7 +103,7 @@ class Lab:
 
     def models(self, cli: str) -> Sequence[str]:
         """Two model ids. Sessions start on the first."""
-        return Models(self.builds[cli])
+        return Models(lambda: _offered(self.builds[cli]))
 
     def path(self, name: str) -> Path:
         """A path in the workspace, or in the home if it starts with `~/`."""
@@ -125,14 +129,14 @@ class Lab:
     def trust_hooks(self) -> None:
         """Trust the hooks and workspace settings written so far. With none, it costs nothing."""
         for cli in self.builds:
-            seeder, site = clis.seeder(cli), self._site(cli)
-            self._apply(seeder.trust_workspace(site))
-            self._apply(seeder.trust_hooks(self.executable(cli), site, self.env))
+            setup, site = clis.setup(cli), self._site(cli)
+            self._apply(setup.trust_workspace(site))
+            self._apply(setup.trust_hooks(self.executable(cli), site, self.env))
 
     def add_mcp(self, name: str, server: McpServer, cli: str | None = None) -> None:
         """Install an MCP server in the home, for one CLI or for all."""
         for each in [cli] if cli else self.builds:
-            self._apply(clis.seeder(each).mcp_settings(name, server))
+            self._apply(clis.setup(each).mcp_settings(name, server))
 
     def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
         """A server with these tools (`name`, `annotations`). Calls go to `~/mcp-NAME.log`."""
@@ -150,7 +154,7 @@ class Lab:
                 self.gates[name] = Gate(name, self.root / "gates" / file)
             return self.gates[name]
 
-    def run(self, *argv: str | Path, **options: Any) -> "subprocess.CompletedProcess[str]":
+    def run(self, *argv: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
         """`subprocess.run` in the workspace, with the lab's environment and captured text."""
         defaults: dict[str, Any] = {
             "cwd": self.workspace,
@@ -205,7 +209,7 @@ class Lab:
         for gate in self.gates.values():
             gate.close()
         if not self.keep:
-            ground.remove(self.root)
+            remove(self.root)
 
     def _site(self, cli: str) -> Site:
         return Site(self.home, self.workspace, self.model.url(cli), self._key)
@@ -219,6 +223,12 @@ class Lab:
         for cli in self.builds:
             live.require(cli)
         if not self._unconfined:
-            from clivet.lab.confinement import Confinement
-
             self._confine = Confinement(self.root, self.builds, self.env).command
+
+
+@functools.cache
+def _offered(build: Build) -> tuple[str, str]:
+    if build.version == clis.package(build.cli).pin:
+        return clis.dialect(build.cli).models
+    with Lab([build]) as lab:
+        return two_of(build, lab.start_daemon().models(build.cli))

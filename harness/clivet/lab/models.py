@@ -1,37 +1,30 @@
 """Two models that a build really offers. The ids change with the version."""
 
 import difflib
-import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from clivet import clis
 from clivet.builds import Build
 from clivet.errors import CliError
+from clivet_runtime.replies import Model
 
 
 class Models(Sequence[str]):
     """The model that sessions start on, and another. The build is asked only if they are used."""
 
-    def __init__(self, build: Build) -> None:
-        self._build = build
+    def __init__(self, ask: Callable[[], tuple[str, str]]) -> None:
+        self._ask = ask
 
     def __len__(self) -> int:
         return 2
 
     def __getitem__(self, index: Any) -> Any:
-        return _offered(self._build)[index]
+        return self._ask()[index]
 
 
-@functools.cache
-def _offered(build: Build) -> tuple[str, str]:
-    from clivet.lab.lab import Lab
-
+def two_of(build: Build, models: Sequence[Model]) -> tuple[str, str]:
     usual = clis.dialect(build.cli).models
-    if build.version == clis.package(build.cli).pin:
-        return usual
-    with Lab([build]) as lab:
-        models = lab.start_daemon().models(build.cli)
     first = next((model["id"] for model in models if model["default"]), usual[0])
     others = [model["id"] for model in models if model["id"] != first]
     if not others:

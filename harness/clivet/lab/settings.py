@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+lazy import tomlkit
+
 from clivet.errors import UsageError
 
 
@@ -24,8 +26,6 @@ def merge_into(path: Path, settings: Mapping[str, Any]) -> None:
     """Tables merge, lists are joined, and any other value replaces the one in the file."""
     document = _merged(parse(path, path.read_bytes()), settings) if path.exists() else settings
     if path.suffix == ".toml":
-        import tomlkit
-
         try:
             text = tomlkit.dumps(document)
         except tomlkit.exceptions.ConvertError:

@@ -1,30 +1,43 @@
 """The HTTP side of a lab's model. Each CLI is served under its own name, as in `/codex/v1/...`."""
 
-from __future__ import annotations
-
 import asyncio
 import socket
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Protocol
 
 from aiohttp import web
 
-from clivet import clis
 from clivet.errors import ClivetError
+from clivet.model.dialect import Dialect
+from clivet.model.live import Live
 from clivet.model.relay import Relay
-from clivet.model.replies import Fail, Say
-
-if TYPE_CHECKING:
-    from clivet.model.server import ModelServer
+from clivet.model.replies import Fail, Say, Tool
+from clivet.model.request import Request
 
 MAX_REQUEST_BYTES = 256 * 2**20
 
 _ACCEPT_STEPS = 8  # Turns of the loop. From a waiting connection to its handler takes four.
 
 
+class Model(Protocol):
+    """What an endpoint serves."""
+
+    dialects: Mapping[str, Dialect]
+    key: str
+    live: Live | None
+    hold: Callable[[str], Awaitable[None]]
+    refused: list[str]
+    errors: list[ClivetError]
+
+    def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request: ...
+
+    async def answer(self, request: Request) -> tuple[Say | Tool | Fail, list[str]]: ...
+
+
 class Endpoint:
     """It is also the lab's HTTP proxy, where it refuses everything."""
 
-    def __init__(self, model: ModelServer) -> None:
+    def __init__(self, model: Model) -> None:
         self.relay = Relay(model.live) if model.live else None
         self._model = model
         self._http = web.Server(self._handle, handler_cancellation=True, access_log=None)
@@ -49,7 +62,7 @@ class Endpoint:
             refusal.force_close()
             return refusal
         cli, _, rest = http.path[1:].partition("/")
-        if cli not in clis.NAMES:
+        if cli not in self._model.dialects:
             return web.Response(status=404)
         try:
             return await self._serve(cli, f"/{rest}", http.clone(client_max_size=MAX_REQUEST_BYTES))
@@ -61,7 +74,7 @@ class Endpoint:
             return _failure(Fail(400, str(self._model.errors[-1])))
 
     async def _serve(self, cli: str, path: str, http: web.BaseRequest) -> web.StreamResponse:
-        dialect = clis.dialect(cli)
+        dialect = self._model.dialects[cli]
         if self.relay and not any(self._model.key in value for value in http.headers.values()):
             return _failure(Fail(401, "This is not the lab's key."))
         if path != dialect.wire.path:

@@ -7,8 +7,9 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from clivet import clis
 from clivet.errors import NotRun
+from clivet.model.dialect import Dialect
+from clivet.model.wire import Wire
 
 DEFAULT_TOKEN_BUDGET = 2_000_000
 
@@ -18,13 +19,14 @@ class Live:
     """The keys and the token budget that the labs of one live run share."""
 
     environ: Mapping[str, str] = field(repr=False)
+    dialects: Mapping[str, Dialect] = field(repr=False)
     budget: int = DEFAULT_TOKEN_BUDGET
     used: int = 0
 
     def require(self, cli: str) -> None:
         """Raise `NotRun` unless a cell of this CLI can start."""
         if not self.key(cli):
-            raise NotRun(f"{clis.dialect(cli).key_variable} is not set")
+            raise NotRun(f"{self.dialects[cli].key_variable} is not set")
         if self.spent:
             raise NotRun(self.spent)
 
@@ -34,22 +36,22 @@ class Live:
         return f"the budget of {self.budget} tokens is spent" if self.used >= self.budget else None
 
     def key(self, cli: str) -> str:
-        return self.environ.get(clis.dialect(cli).key_variable, "").strip()
+        return self.environ.get(self.dialects[cli].key_variable, "").strip()
 
     def custom_endpoint(self, cli: str) -> str | None:
         return self.environ.get(f"CLIVET_ENDPOINT_{cli.upper()}", "").rstrip("/") or None
 
     def endpoint(self, cli: str) -> str:
-        return self.custom_endpoint(cli) or clis.dialect(cli).vendor_url
+        return self.custom_endpoint(cli) or self.dialects[cli].vendor_url
 
     def scrub(self, text: str) -> str:
         """Remove the keys, which a vendor can quote in a refusal."""
-        for key in filter(None, map(self.key, clis.NAMES)):
+        for key in filter(None, map(self.key, self.dialects)):
             text = text.replace(key, "[key]")
         return text
 
 
-def tokens_used(cli: str, response: bytes) -> int:
+def tokens_used(wire: Wire, response: bytes) -> int:
     """What a response, streamed or whole, says it cost."""
     lines = [line[5:] for line in response.splitlines() if line.startswith(b"data:")]
     counts = [0]
@@ -59,5 +61,5 @@ def tokens_used(cli: str, response: bytes) -> int:
         except ValueError:  # An end marker, or a stream that was cut short.
             continue
         if isinstance(message, dict):
-            counts.append(clis.dialect(cli).wire.tokens(message) or 0)
+            counts.append(wire.tokens(message) or 0)
     return max(counts)

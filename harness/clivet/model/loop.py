@@ -17,11 +17,11 @@ def _loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def start(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+def start[T](coroutine: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(coroutine, _loop())
 
 
-def run(coroutine: Coroutine[Any, Any, T]) -> T:
+def run[T](coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine on the background loop, and wait for it."""
     future = start(coroutine)
     try:

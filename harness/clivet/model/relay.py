@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 import aiohttp
 from aiohttp import web
 
-from clivet import clis
 from clivet.errors import ClivetError
 from clivet.model.live import Live, tokens_used
 
@@ -23,7 +22,7 @@ class Relay:
         """Raise `ClivetError` when the vendor's side fails, as that says nothing about a claim."""
         if self.live.spent:
             raise ClivetError(self.live.spent)
-        wire = clis.dialect(cli).wire
+        wire = self.live.dialects[cli].wire
         headers = {k: v for k, v in http.headers.items() if k.lower() not in _NOT_PASSED_ON}
         try:
             async with (
@@ -65,7 +64,7 @@ class Relay:
                 received += chunk
                 await response.write(chunk)
         finally:
-            cost = tokens_used(cli, bytes(received))
+            cost = tokens_used(self.live.dialects[cli].wire, bytes(received))
             self.tokens += cost
             self.live.used += cost
         # An overload can also arrive in mid-stream, after a 200.

@@ -79,7 +79,7 @@ class Hold:
     """Keep the request open until the gate is released."""
 
     gate: str
-    then: "Reply | None" = None
+    then: Reply | None = None
     """By default, what the model would have answered with no rule."""
     streaming: bool = False
     """Send the response's first event before waiting. Codex abandons only an open stream."""

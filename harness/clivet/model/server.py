@@ -1,7 +1,5 @@
 """A lab's model: what it was asked, and what it answers."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import socket
@@ -9,18 +7,15 @@ import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from clivet import clis
 from clivet.errors import CliError, ClivetError
 from clivet.model import loop
+from clivet.model.dialect import Dialect
 from clivet.model.live import Live
 from clivet.model.replies import Fail, Hold, Read, Reply, Say, Tool, Verdict, Write
 from clivet.model.request import Request, since_last_reply
 from clivet.model.script import Rule, default_reply, scripted_reply
-
-if TYPE_CHECKING:
-    from clivet.model.endpoint import Endpoint
+lazy from clivet.model.endpoint import Endpoint
 
 
 class ModelServer:
@@ -30,6 +25,7 @@ class ModelServer:
         self,
         rules: Iterable[Rule],
         *,
+        dialects: Mapping[str, Dialect],
         key: str,
         home: Path,
         workspace: Path,
@@ -43,6 +39,7 @@ class ModelServer:
         """The hosts that something in the lab tried to reach through the proxy."""
         self.errors: list[ClivetError] = []
         """Faults that make the cell an `error`, whatever its checks say."""
+        self.dialects = dialects
         self.key, self.hold, self.live = key, hold, live
         self._home, self._workspace = home, workspace
         self._arrived = threading.Condition()
@@ -87,10 +84,10 @@ class ModelServer:
             reply = reply.then
         if isinstance(reply, Read | Write) and reply.path.startswith("~/"):
             reply = replace(reply, path=(self._home / reply.path[2:]).as_posix())
-        return _spelled_out(reply, request), late_gates
+        return _spelled_out(reply, request, self.dialects[request.cli]), late_gates
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request:
-        dialect, body = clis.dialect(cli), json.loads(raw)
+        dialect, body = self.dialects[cli], json.loads(raw)
         headers = {name.lower(): value for name, value in sent.items()}
         origin = dialect.classify(headers, body)
         if origin is None:
@@ -117,16 +114,13 @@ class ModelServer:
         return request
 
     async def _serve(self, listener: socket.socket) -> Endpoint:
-        from clivet.model.endpoint import Endpoint
-
         endpoint = Endpoint(self)
         await endpoint.open(listener)
         return endpoint
 
 
-def _spelled_out(reply: Reply | None, request: Request) -> Say | Tool | Fail:
+def _spelled_out(reply: Reply | None, request: Request, dialect: Dialect) -> Say | Tool | Fail:
     """A reply in the CLI's own terms. Without one, the default for this kind of request."""
-    dialect = clis.dialect(request.cli)
     if reply is None:
         if request.kind == "main":
             reply = default_reply(request)

@@ -9,15 +9,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from clivet.deadline import Deadline
 from clivet.errors import CliError
 from clivet.model import loop
-from clivet.scenario.route import Deadline
-from clivet_runtime.agents.transport import Channel, Closed, Dialect, Message, Refused
+from clivet_runtime.agents.process import CliProcess
+from clivet_runtime.clis.transport import Closed, Envelope, Message, Refused
 from clivet_runtime.system import processes
 
 T = TypeVar("T")
-
-_STDERR_BYTES = 2000
 
 
 class Reply(dict[str, Any]):
@@ -32,7 +31,7 @@ class Reply(dict[str, Any]):
 class Connection:
     """Every wait ends at the deadline, or with the CLI's stderr if it exits first."""
 
-    dialect: Dialect
+    envelope: Envelope
     kind_of: Callable[[Message], str]
 
     def __init__(
@@ -45,13 +44,12 @@ class Connection:
         self._name = Path(argv[0]).stem
         self._taken: set[int] = set()
         self._changed = threading.Condition()
-        self._stderr = b""
         self._exited = False
         loop.run(self._start(argv, cwd, env))
 
     @property
     def pid(self) -> int:
-        return self._tree.pid
+        return self._process.pid
 
     def call(self, method: str, /, **params: Any) -> Reply:
         """Send a request and wait for its reply."""
@@ -72,7 +70,7 @@ class Connection:
                 reply = Reply()
                 reply.error = refusal
                 return reply
-            except (Closed, TimeoutError):
+            except Closed, TimeoutError:
                 raise self._failure(f"its reply to {method}") from None
 
         self._in_loop(lambda: self._channel.request(method, params).add_done_callback(finish))
@@ -83,7 +81,7 @@ class Connection:
 
     def answer(self, request: Message, /, **result: Any) -> None:
         """Reply to a request that the CLI sent."""
-        self.send(self.dialect.reply(request.get("id", request.get("request_id")), result))
+        self.send(self.envelope.reply(request.get("id", request.get("request_id")), result))
 
     def wait(self, *kinds: str, contains: str = "") -> Message:
         """The oldest message of one of these kinds that no `wait` has returned yet."""
@@ -121,7 +119,7 @@ class Connection:
         else:
             how = f"used up the {self.deadline.seconds:g} s"
         last = ", ".join(map(self.kind_of, self.messages[-5:])) or "none"
-        stderr = self._stderr.decode("utf-8", "replace").strip() or "empty"
+        stderr = self._process.stderr or "empty"
         return CliError(
             f"{self._name} {how} before {what}; last messages: {last}; stderr: {stderr}"
         )
@@ -133,10 +131,10 @@ class Connection:
         return loop.run(act())
 
     async def _start(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-        self._tree = await processes.start(argv, cwd, env)
+        self._process = CliProcess(await processes.start(argv, cwd, env))
         self.launched = time.perf_counter()
-        self._channel = Channel(self._tree.stdout, self._tree.stdin)
-        self._channel.listen(self.dialect, self._receive)
+        self._channel = self._process.channel
+        self._channel.listen(self.envelope, self._receive)
         self._watcher = asyncio.create_task(self._watch())
 
     def _receive(self, message: Message) -> None:
@@ -145,14 +143,13 @@ class Connection:
             self._changed.notify_all()
 
     async def _watch(self) -> None:
-        while chunk := await self._tree.stderr.read(65536):
-            self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
+        await asyncio.wait([self._process.ended])
         await self._channel.closed()
         with self._changed:
             self._exited = True
             self._changed.notify_all()
 
     async def _stop(self, grace: float) -> int:
-        code = await self._tree.stop(grace)
+        code = await self._process.stop(grace)
         await self._watcher
         return code

@@ -1,19 +1,19 @@
 """The few verbs that all three protocols share. Each CLI's `raw` module spells them."""
 
-import importlib
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+from clivet import clis
 from clivet.builds import Build
-from clivet.errors import CliError
+from clivet.deadline import Deadline
+from clivet.errors import CliError, NotRun
 from clivet.lab import Lab
 from clivet.model.request import Request
 from clivet.probe.connection import Connection, Reply
-from clivet.scenario.route import Deadline
 from clivet_runtime import sessions
-from clivet_runtime.agents.transport import Message
+from clivet_runtime.clis.transport import Message
 
 
 class Raw(Connection, ABC):
@@ -165,7 +165,9 @@ class Starter:
         self, *flags: str, resume: str | None = None, env: Mapping[str, str] | None = None
     ) -> Raw:
         """A process that has got no further than the handshake."""
-        kind: type[Raw] = importlib.import_module(f"clivet.clis.{self._build.cli}.raw").RAW
+        if not (load := clis.parts(self._build.cli).raw):
+            raise NotRun(f"{self._build.cli} has no protocol for probes")
+        kind: type[Raw] = load()
         cli = kind(self._build, self._lab, self._deadline, kind.arguments(flags, resume), env or {})
         self.started.append(cli)
         cli.greet()

@@ -1,19 +1,15 @@
 """What a CLI's folder says about its interactive interface, in `terminal.py`."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from clivet import clis
+from clivet.errors import NotRun
 from clivet.terminal import keys
-
-if TYPE_CHECKING:
-    from clivet.terminal.session import Terminal
 
 
 @dataclass(frozen=True)
@@ -26,6 +22,22 @@ class Opening:
     effort: str | None
     session: str | None
     resume: bool
+
+
+class Controls(Protocol):
+    """What an interface may do with its terminal."""
+
+    def screen(self) -> str: ...
+
+    def command(self, line: str) -> None: ...
+
+    def press(self, *names: str) -> None: ...
+
+    def enter(
+        self, taken: Callable[[], object], what: str, asking: Callable[[], object] | None = None
+    ) -> None: ...
+
+    def until[T](self, look: Callable[[], T | None], what: str) -> T: ...
 
 
 class Interface(ABC):
@@ -58,15 +70,17 @@ class Interface(ABC):
         return [keys.Stroke(keys.paste(text))]
 
     @abstractmethod
-    def switch(self, terminal: Terminal, model: str) -> None:
+    def switch(self, terminal: Controls, model: str) -> None:
         """Return once the next turn would use `model`."""
 
-    def stop_commands(self, terminal: Terminal) -> None:  # noqa: B027
+    def stop_commands(self, terminal: Controls) -> None:  # noqa: B027
         """End what an interrupt leaves running."""
 
 
 def interface(cli: str) -> Interface:
-    found: Interface = import_module(f"clivet.clis.{cli}.terminal").TERMINAL
+    if not (load := clis.parts(cli).terminal):
+        raise NotRun(f"clivet cannot drive the interactive interface of {cli}")
+    found: Interface = load()
     return found
 
 

@@ -14,7 +14,7 @@ from clivet.terminal.ready import ReadyGate
 from clivet_runtime import sessions
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.paths import default_home
-from clivet_runtime.system.sandbox import Sandbox, unavailable
+from clivet_runtime.sandbox import Sandbox, unavailable
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Self, TypeVar
 
 import psutil
 
+from clivet.deadline import Deadline
 from clivet.errors import CliError, NotRun
 from clivet.lab import Lab
-from clivet.scenario.route import Deadline
 from clivet.terminal import keys
 from clivet.terminal.console import Console, is_running
 from clivet.terminal.interface import Opening, interface
 from clivet.terminal.launch import Launcher
+from clivet.terminal.session_log import SessionLog
 from clivet.terminal.submission import Submission
-from clivet.terminal.witness import Witness
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class Terminal:
         """`hook`, or `prompt` with the reason why the hook did not decide."""
         self._style, self._version = interface(cli), lab.builds[cli].version
         self._choices = (cwd or lab.workspace, tier, model, effort)
-        self.log = Witness(cli, lambda: self.launcher.log_env)
+        self.log = SessionLog(cli, lambda: self.launcher.log_env)
         self._console: Console | None = None
         self.unarmed: str | None = None
         """Why the ready gate was not armed at the last cold start."""
@@ -299,7 +299,7 @@ class Terminal:
                 if self._box() is not None and not self._box_is_full():
                     self.type([keys.Stroke(keys.paste("/exit") + keys.ENTER)])
                     grace = GRACE_SECS
-        except (TimeoutError, CliError):
+        except TimeoutError, CliError:
             pass
         finally:
             self.deadline = deadline

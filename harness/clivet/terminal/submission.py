@@ -21,7 +21,7 @@ class Submission:
     """The user messages that the log has gained since, as far as they hold the text."""
 
     @classmethod
-    def among(cls, text: str, messages: Sequence[str]) -> "Submission":
+    def among(cls, text: str, messages: Sequence[str]) -> Submission:
         wanted = "".join(text.split())
         return cls(text, [each for each in messages if wanted in "".join(each.split())])
 

@@ -8,10 +8,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Coroutine
 from typing import Any, ClassVar
 
-from clivet_runtime.agents.driver import Catalogue, Driver, Launch, UnknownModel
-from clivet_runtime.agents.signals import Activity, Notice, Signal
-from clivet_runtime.agents.transport import AgentError, Channel, Closed, Dialect, Message
 from clivet_runtime.agents.turns import Turns
+from clivet_runtime.clis.driver import Catalogue, Driver, Launch, UnknownModel
+from clivet_runtime.clis.signals import Activity, Notice, Signal
+from clivet_runtime.clis.transport import AgentError, Channel, Closed, Envelope, Message
 
 WAKE_SECS = 3.0
 """How long a CLI gets to open a turn that it seemed about to. It normally takes milliseconds."""
@@ -47,7 +47,7 @@ def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) ->
 
 
 class BaseDriver(Driver):
-    dialect: ClassVar[Dialect]
+    envelope: ClassVar[Envelope]
     channel: Channel
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
@@ -73,7 +73,7 @@ class BaseDriver(Driver):
 
     def listen(self, channel: Channel) -> None:
         self.channel = channel
-        channel.listen(self.dialect, self._receive)
+        channel.listen(self.envelope, self._receive)
 
     async def submit(self, message: str, text: str) -> bool:
         if self.stopping:

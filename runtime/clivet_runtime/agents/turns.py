@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from clivet_runtime.agents import signals
-from clivet_runtime.agents.signals import Signal, TurnStatus
+from clivet_runtime.clis import signals
+from clivet_runtime.clis.signals import Signal, TurnStatus
 
 Answer = Callable[[bool, str], None]
 

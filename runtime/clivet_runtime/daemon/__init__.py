@@ -8,24 +8,20 @@
 """
 
 import os
+from importlib import import_module
+
+lazy from clivet_runtime import clis
+lazy from clivet_runtime.daemon import service
 
 
 def main(home: str | os.PathLike[str], idle_secs: float = 600) -> int:
     """Run a daemon in this process until it is stopped or has been idle for `idle_secs`."""
-    from clivet_runtime.daemon import service
-
     return service.main(home, idle_secs)
 
 
 def preload() -> None:
     """Import all that a daemon can need, for a process that is going to fork several."""
-    import concurrent.futures.thread  # noqa: F401
-    import importlib
-
-    from clivet_runtime import agents
-
-    for module in ("daemon.service", "sessions"):
-        importlib.import_module(f"clivet_runtime.{module}")
-    for agent in agents.NAMES:
-        for module in ("driver", "host", "identity", "log", "log_files"):
-            agents.part(agent, module)
+    for module in ("concurrent.futures.thread", "clivet_runtime.daemon.service"):
+        import_module(module)
+    for cli in clis.every():
+        _ = cli.sessions, cli.driver, cli.host

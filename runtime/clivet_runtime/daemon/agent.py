@@ -11,9 +11,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from clivet_runtime import config, identity
-from clivet_runtime.agents import driver
-from clivet_runtime.agents.signals import Signal
-from clivet_runtime.agents.transport import AgentError, Channel, Closed
+from clivet_runtime.agents import drivers
+from clivet_runtime.agents.process import CliProcess
+from clivet_runtime.clis import driver
+from clivet_runtime.clis.signals import Signal
+from clivet_runtime.clis.transport import AgentError, Closed
 from clivet_runtime.daemon import wording
 from clivet_runtime.daemon.folders import Folders
 from clivet_runtime.daemon.records import Task
@@ -27,35 +29,25 @@ log = logging.getLogger(__name__)
 _MODELS_SECS = 20
 _INTERRUPT_SECS = 5
 _EXIT_SECS = 1
-_STDERR_BYTES = 1200
-_DISPATCH = "from clivet_runtime.cli import main; raise SystemExit(main())"  # Quicker than -m.
+_DISPATCH = "from clivet_runtime.commands import main; raise SystemExit(main())"  # Quicker than -m.
 _COLLISION_PAUSES_SECS = (0.2, 0.4, 0.8, 1.6, 3.2)
 
 
-class Agent:
+class Agent(CliProcess):
     def __init__(
         self, name: str, speaker: driver.Driver, tree: processes.Tree, trace: logging.Handler | None
     ) -> None:
         self.name = name
         self.driver = speaker
-        self.pid = tree.pid
-        self.channel = Channel(tree.stdout, tree.stdin, self._write_trace if trace else None)
-        self._tree = tree
         self._trace = trace
-        self._stderr = b""
-        self._draining = asyncio.create_task(self._drain())
-
-    @property
-    def stderr(self) -> str:
-        """Its end."""
-        return self._stderr.decode("utf-8", "replace").strip()
+        super().__init__(tree, self._write_trace if trace else None)
 
     async def explain(self, error: AgentError) -> str:
         """The error, or for a CLI that has gone, its exit code and the end of its stderr."""
         if not isinstance(error, Closed):
             return f"{self.name}: {error}"
-        await asyncio.wait([self._draining], timeout=_EXIT_SECS)
-        code = await self._tree.stop()
+        await asyncio.wait([self.ended], timeout=_EXIT_SECS)
+        code = await self.stop()
         said = self.stderr
         how = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
         return f"{self.name} {how} before it had finished{f': {said}' if said else ''}"
@@ -74,18 +66,13 @@ class Agent:
         except Exception as error:
             log.warning("%s did not stop by itself: %r", self.name, error)
         try:
-            await self._tree.stop(program_grace=patience)
+            await self.stop(program_grace=patience)
             # Its last lines may say that a message was read.
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self.channel.closed(), _EXIT_SECS)
         finally:
-            self._draining.cancel()
             if self._trace:
                 self._trace.close()
-
-    async def _drain(self) -> None:
-        while chunk := await self._tree.stderr.read(1 << 16):
-            self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
 
     def _write_trace(self, line: str) -> None:
         if self._trace:
@@ -121,7 +108,7 @@ class Launcher:
             instructions=wording.instructions(task),
             mcp_command=[sys.executable, "-P", "-c", _DISPATCH, "mcp"],
         )
-        speaker = driver.create(task.agent, launch, emit)
+        speaker = drivers.create(task.agent, launch, emit)
         argv = speaker.command()
         if task.sandbox:
             argv = await asyncio.to_thread(
@@ -147,7 +134,7 @@ class Launcher:
         )
         pauses = collision_pauses()
         while True:
-            speaker = driver.create(name, launch, lambda _: None)
+            speaker = drivers.create(name, launch, lambda _: None)
             agent = await self._start(name, speaker, speaker.command(), None)
             try:
                 return await asyncio.wait_for(speaker.models(agent.channel), _MODELS_SECS)

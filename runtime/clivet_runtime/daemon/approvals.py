@@ -1,7 +1,7 @@
 """Approval requests: where each goes, and who may decide it."""
 
 from clivet_runtime import replies
-from clivet_runtime.agents.signals import ApprovalAsked
+from clivet_runtime.clis.signals import ApprovalAsked
 from clivet_runtime.daemon import rules
 from clivet_runtime.daemon.ledger import Ledger, Processes, excerpt
 from clivet_runtime.daemon.records import Request, Task

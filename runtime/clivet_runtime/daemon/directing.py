@@ -1,9 +1,10 @@
 """The commands that start, steer and stop tasks. Each public method is one request."""
 
 from collections.abc import Mapping
+lazy import shlex
 
 from clivet_runtime import replies
-from clivet_runtime.agents import driver
+from clivet_runtime.agents import drivers
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import rules
 from clivet_runtime.daemon.agent import Launcher, check_directory
@@ -15,6 +16,7 @@ from clivet_runtime.daemon.wire import Call
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.hosts.notifiers import Notifiers
 from clivet_runtime.text import one_line
+lazy from clivet_runtime.sandbox import unavailable
 
 STOP_SECS = 10
 _JOIN_SECS = 2
@@ -51,17 +53,14 @@ class Directing:
         sandbox: bool = False,
     ) -> replies.Spawned:
         env = unconfined(call, "spawn")
-        limits = driver.kind(agent).limits
+        limits = drivers.kind(agent).limits
         level = rules.tier(tier or "work")
         if timeout == 0:
             raise UsageError("a time limit of 0 leaves no time; leave --timeout out for none")
         check_directory(cwd)
         self._launcher.executable(agent, env)
-        if sandbox:
-            from clivet_runtime.system.sandbox import unavailable
-
-            if reason := unavailable(env):
-                raise DispatchError(reason)
+        if sandbox and (reason := unavailable(env)):
+            raise DispatchError(reason)
         chosen = model or self._settings.agent(agent).model
         order = Order(agent, text, level, cwd, name, chosen, effort, timeout, sandbox)
         task = self._core.tasks.spawn(call.caller, order)
@@ -109,8 +108,6 @@ class Directing:
         return {"id": tree[0].id, "stopped": [each.id for each in stopped], "done": done}
 
     async def detach(self, call: Call, task: str) -> replies.Detached:
-        import shlex
-
         target = self._core.tasks.controlled(call.caller, task)
         if target.sandbox:
             raise DispatchError(
@@ -118,7 +115,7 @@ class Directing:
             )
         await self._supervisor.released([target.id], STOP_SECS)
         target = self._core.tasks.detach(call.caller, target.id)
-        resume = [*driver.kind(target.agent).resume_arguments, str(target.session)]
+        resume = [*drivers.kind(target.agent).resume_arguments, str(target.session)]
         return {"id": target.id, "cwd": target.cwd, "command": shlex.join([target.agent, *resume])}
 
     async def control(self, call: Call, task: str) -> replies.Status:

@@ -5,13 +5,10 @@ import shutil
 from collections.abc import Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
-
-if TYPE_CHECKING:
-    from clivet_runtime.system.sandbox import Sandbox
+lazy from clivet_runtime.sandbox import Sandbox
 
 _DAEMON_LOG_BYTES = 4 * 1024 * 1024
 _PROTOCOL_LOG_BYTES = 16 * 1024 * 1024
@@ -28,16 +25,14 @@ class Folders:
         path.write_bytes(text.encode("utf-8"))
         return str(path)
 
-    def sandbox(self, task: str) -> "Sandbox":
-        from clivet_runtime.system.sandbox import Sandbox
-
+    def sandbox(self, task: str) -> Sandbox:
         return Sandbox.of_task(self.home, task)
 
     def log_home(self, task: str) -> str | None:
         """The CLI's home in a sandboxed task's layer, unless it has none or has broken it."""
         try:
             home = self.sandbox(task).sessions()
-        except (DispatchError, OSError, ValueError):
+        except DispatchError, OSError, ValueError:
             return None
         return str(home.path) if home else None
 

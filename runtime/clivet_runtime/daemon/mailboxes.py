@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
+from clivet_runtime.clis.host import Batch
 from clivet_runtime.daemon.core import Core
-from clivet_runtime.hosts.notifier import Batch
 
 
 class Mailbox:

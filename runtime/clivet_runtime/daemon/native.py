@@ -4,23 +4,19 @@ import itertools
 import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from clivet_runtime.agents.signals import Signal, TurnEnded
 from clivet_runtime.agents.turns import Turns
+from clivet_runtime.clis.signals import Signal, TurnEnded
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
-
-if TYPE_CHECKING:
-    from clivet_runtime.sessions import Event, Session
+lazy from clivet_runtime import sessions
+lazy from clivet_runtime.sessions import Event, Home, Session
 
 log = logging.getLogger(__name__)
 
 
 def home(task: Task, env: Mapping[str, str]) -> str | None:
     """Where the CLI keeps the log. A sandboxed task's is in a layer that nobody else writes to."""
-    from clivet_runtime import sessions
-
     return None if task.sandbox else str(sessions.home(task.agent, env).path)
 
 
@@ -71,7 +67,7 @@ def unseen_results(task: Task, seen: int) -> list[TurnEnded]:
     return unseen
 
 
-def _replay(events: Iterable["Event"], turns: Turns) -> None:
+def _replay(events: Iterable[Event], turns: Turns) -> None:
     """As a driver would have heard it, so that the answers come out the same."""
     for _, turn in itertools.groupby(events, lambda event: event.turn):
         turns.start()
@@ -85,9 +81,7 @@ def _replay(events: Iterable["Event"], turns: Turns) -> None:
         turns.end("aborted")
 
 
-def _session(task: Task) -> "Session | None":
+def _session(task: Task) -> Session | None:
     if not (task.log_home and task.session):
         return None
-    from clivet_runtime.sessions import Home
-
     return Home(task.agent, Path(task.log_home)).find(task.session)

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from clivet_runtime.agents.driver import TIERS
+from clivet_runtime.clis.driver import TIERS
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.identity import Caller

@@ -7,9 +7,9 @@ from asyncio import FIRST_COMPLETED
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from clivet_runtime.agents import signals
-from clivet_runtime.agents.driver import UnknownModel
-from clivet_runtime.agents.transport import AgentError, Closed, Refused
+from clivet_runtime.clis import signals
+from clivet_runtime.clis.driver import UnknownModel
+from clivet_runtime.clis.transport import AgentError, Closed, Refused
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import faults, native
 from clivet_runtime.daemon.agent import Agent, Launcher, collision_pauses
@@ -42,7 +42,7 @@ class Surroundings:
 
 
 class Run:
-    def __init__(self, around: Surroundings, task: str, previous: "Run | None") -> None:
+    def __init__(self, around: Surroundings, task: str, previous: Run | None) -> None:
         self.turns = around.core.turns(task)
         self.agent: Agent | None = None
         self.opened = False
@@ -74,7 +74,7 @@ class Run:
         if self.agent:
             self._guarded(functools.partial(self.agent.driver.decide, request, allow, reason))
 
-    async def _live(self, previous: "Run | None") -> None:
+    async def _live(self, previous: Run | None) -> None:
         if previous:
             await asyncio.wait([previous.life])
             if previous.unkillable:

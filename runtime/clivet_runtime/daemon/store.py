@@ -30,7 +30,7 @@ class Store:
         self._db = db
 
     @classmethod
-    def read_only(cls, home: str | os.PathLike[str]) -> "Store | None":
+    def read_only(cls, home: str | os.PathLike[str]) -> Store | None:
         """A view that needs no daemon and changes nothing. None while there is no store."""
         db = database.open_read_only(Path(home, database.FILE))
         return cls(db) if db else None

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from clivet_runtime.agents import signals
+from clivet_runtime.clis import signals
 from clivet_runtime.daemon import budget, states
 from clivet_runtime.daemon.approvals import Approvals
 from clivet_runtime.daemon.ledger import Ledger, excerpt

@@ -39,11 +39,11 @@ class Link:
             async with asyncio.timeout(_REQUEST_SECS):
                 line = await self._reader.readuntil()
             request = json.loads(line)
-        except (TimeoutError, asyncio.IncompleteReadError):
+        except TimeoutError, asyncio.IncompleteReadError:
             return None
         except asyncio.LimitOverrunError:
             raise UsageError(TOO_LONG) from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise UsageError("the request is not JSON") from None
         if not (
             isinstance(request, dict)
@@ -54,7 +54,7 @@ class Link:
         return request
 
     @property
-    def heard(self) -> "asyncio.Task[bytes]":
+    def heard(self) -> asyncio.Task[bytes]:
         """Completes when the client says more, or hangs up."""
         if self._next is None:
             self._next = asyncio.create_task(self._read())
@@ -72,7 +72,7 @@ class Link:
     async def _read(self) -> bytes:
         try:
             return await self._reader.readline()
-        except (ConnectionError, ValueError):
+        except ConnectionError, ValueError:
             return b""
 
 

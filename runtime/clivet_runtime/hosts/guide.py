@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from clivet_runtime import agents
-from clivet_runtime.hosts.host import host
+from clivet_runtime import clis
 from clivet_runtime.identity import Caller
 
 UNIDENTIFIED = """
@@ -16,11 +15,11 @@ and add `--caller NAME:SESSION` to every dispatch command.
 def guide(caller: Caller, only: str | None = None) -> str:
     """The guide for `caller`, with the collection steps of every host or of `only` that one."""
     sections = []
-    for agent in [only] if only else agents.NAMES:
-        cli = host(agent)
-        elsewhere = caller.host != agent and caller.host in agents.NAMES
-        steps = cli.steps(None if elsewhere or caller.is_person else str(caller))
-        sections.append(f"### In {cli.TITLE}\n\n{steps}")
+    for cli in [clis.get(only)] if only else clis.every():
+        if cli.host:
+            elsewhere = caller.host != cli.name and clis.exists(caller.host)
+            steps = cli.host.steps(None if elsewhere or caller.is_person else str(caller))
+            sections.append(f"### In {cli.title}\n\n{steps}")
     template = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
     identity = UNIDENTIFIED if caller.is_person else ""
     return template.format(identity=identity, steps="\n\n".join(sections)).rstrip()

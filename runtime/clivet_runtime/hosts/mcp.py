@@ -3,19 +3,14 @@
 Codex waits for it before each first turn, so it imports almost nothing.
 """
 
-from __future__ import annotations
-
 import json
+lazy from collections.abc import Callable, Iterable, Mapping, Sequence
+lazy from typing import Any, BinaryIO
 
 from clivet_runtime import __version__
 from clivet_runtime.errors import DispatchError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-    from typing import Any, BinaryIO
-
-    Json = dict[str, Any]
+type Json = dict[str, Any]
 
 # Listing and calling text tools is the same in all of these. The newest is first.
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")

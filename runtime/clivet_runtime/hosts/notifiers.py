@@ -6,10 +6,9 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from clivet_runtime import agents
+from clivet_runtime import clis
+from clivet_runtime.clis.host import Mailbox, Notifier
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.hosts.host import host as host_of
-from clivet_runtime.hosts.notifier import Mailbox, Notifier
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -61,9 +60,9 @@ class Notifiers:
 
     async def receipt(self, caller: str, host: str | None, env: Mapping[str, str]) -> str:
         """Say how results will reach a caller that runs in `host`, and arrange for it."""
-        if host not in agents.NAMES:
+        if not (host and clis.exists(host) and (steps := clis.get(host).host)):
             return PLAIN
-        by_itself = host_of(host).receipt(caller)
+        by_itself = steps.receipt(caller)
         if not (notifier := self._notifier(caller)):
             return by_itself
         try:
@@ -110,10 +109,9 @@ class Notifiers:
     def _notifier(self, caller: str) -> Notifier | None:
         # A task's session belongs to its driver, so only a main session is written to.
         agent, _, session = caller.partition(":")
-        module = agent in agents.NAMES and host_of(agent).NOTIFIER
-        if module and caller not in self._notifiers:
-            make = agents.part(agent, module).notifier
-            self._notifiers[caller] = make(session, self._mailbox(caller), self._executable)
+        if caller not in self._notifiers and session and clis.exists(agent):
+            made = clis.get(agent).notifier(session, self._mailbox(caller), self._executable)
+            self._notifiers |= {caller: made} if made else {}
         return self._notifiers.get(caller)
 
     async def _serve(self, caller: str, notifier: Notifier, again: asyncio.Event) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from clivet_runtime import clis
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.hosts.host import host
 from clivet_runtime.paths import user_home
 
 BUNDLED = Path(__file__).with_name("SKILL.md")
@@ -12,7 +12,9 @@ BUNDLED = Path(__file__).with_name("SKILL.md")
 
 def install(agent: str, env: Mapping[str, str], *, force: bool) -> tuple[Path, bool]:
     """Put the skill where `agent` finds it. Returns its path, and whether it had to be written."""
-    path = host(agent).skills(Path(user_home(env)), env) / "dispatch" / BUNDLED.name
+    if not (host := clis.get(agent).host):
+        raise DispatchError(f"{agent} has no folder for skills")
+    path = host.skills(Path(user_home(env)), env) / "dispatch" / BUNDLED.name
     text = BUNDLED.read_text(encoding="utf-8")
     try:
         if path.exists():

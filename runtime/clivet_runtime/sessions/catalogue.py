@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from clivet_runtime.agents import NAMES
-from clivet_runtime.sessions.events import LogError
+from clivet_runtime import clis
+from clivet_runtime.clis.events import LogError
+from clivet_runtime.clis.logs import Entry
 from clivet_runtime.sessions.homes import Home
 from clivet_runtime.sessions.session import Session
-from clivet_runtime.sessions.store import Entry, store_of
 from clivet_runtime.text import one_line
 
 DEFAULT_ROWS = 15
@@ -53,7 +53,7 @@ class Catalogue:
         rows = []
         for home in self.homes:
             entries = [entry for entry, owner in newest if owner is home]
-            names = store_of(home.cli).names(home.path, entries) if entries else {}
+            names = clis.get(home.cli).sessions.store.names(home.path, entries) if entries else {}
             rows += [_row(home, entry, names.get(entry[1])) for entry in entries]
         return sorted(rows, key=lambda row: (row.updated, row.id), reverse=True)
 
@@ -62,7 +62,7 @@ class Catalogue:
         text = text.strip()
         cli, _, rest = text.partition(":")
         cli = cli.lower()
-        if cli in NAMES and rest:
+        if rest and clis.exists(cli):
             return Catalogue(home for home in self.homes if home.cli == cli).resolve(rest)
         exact = [session for home in self.homes if (session := home.find(text))]
         if len(exact) == 1:
@@ -83,7 +83,7 @@ class Catalogue:
         wanted = text.casefold()
         found = []
         for home in self.homes:
-            store = store_of(home.cli)
+            store = clis.get(home.cli).sessions.store
             entries = list(store.scan(home.path))
             names = store.names(home.path, entries)
             for entry in entries:
@@ -100,10 +100,10 @@ def open_log(path: Path) -> Session:
     # A path proves nothing: any log may have been copied to `projects/app/`, where Claude's are.
     placed = [
         Session(cli, known[1], known[0], path)
-        for cli in NAMES
-        if (known := store_of(cli).identify(path))
+        for cli in clis.names()
+        if (known := clis.get(cli).sessions.store.identify(path))
     ]
-    for session in (*placed, *(Session(cli, path.stem, path.parent, path) for cli in NAMES)):
+    for session in (*placed, *(Session(cli, path.stem, path.parent, path) for cli in clis.names())):
         head = session.head()
         if head.events or head.header.id:
             return (
@@ -111,11 +111,11 @@ def open_log(path: Path) -> Session:
             )
     if placed:
         return placed[0]
-    raise LogError(f"{path} is not a session log of {', '.join(NAMES)}")
+    raise LogError(f"{path} is not a session log of {', '.join(clis.names())}")
 
 
 def _matching(home: Home, query: str, active_within: float | None) -> Iterable[Entry]:
-    store = store_of(home.cli)
+    store = clis.get(home.cli).sessions.store
     entries = store.scan(home.path)
     if active_within is not None:
         since = time.time() - active_within
@@ -145,7 +145,7 @@ def _row(home: Home, entry: Entry, name: str | None) -> Row:
         row.path = log
         row.markers = [
             *(["sub-agent"] if header.parent else ["fork"] if header.forked_from else []),
-            *store_of(home.cli).markers(session.path),
+            *clis.get(home.cli).sessions.store.markers(session.path),
         ]
     return row
 

@@ -3,11 +3,11 @@
 import io
 from collections.abc import Iterator
 from typing import BinaryIO
+lazy from compression import zstd
 
-from clivet_runtime.sessions.events import Damage
+from clivet_runtime.clis.events import Damage
 
-# zstd can expand 32,768-fold, so this is what bounds memory.
-_PACKED_BYTES = 512
+_CHUNK_BYTES = 64 << 10
 
 
 class Decompressed(io.RawIOBase):
@@ -21,7 +21,7 @@ class Decompressed(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         while not self._chunk:
             chunk = next(self._chunks, None)
             if chunk is None:
@@ -38,17 +38,9 @@ class Decompressed(io.RawIOBase):
 
 
 def _chunks(file: BinaryIO, damage: Damage) -> Iterator[bytes]:
-    """Frame by frame, as the library's stream reader takes a cut file for a whole one."""
-    import zstandard
-
-    decompressor = zstandard.ZstdDecompressor()
-    frame = decompressor.decompressobj()
     try:
-        while packed := frame.unused_data or file.read(_PACKED_BYTES):
-            if frame.eof:
-                frame = decompressor.decompressobj()
-            yield frame.decompress(packed)
-    except zstandard.ZstdError:
+        with zstd.ZstdFile(file) as unpacked:
+            while chunk := unpacked.read1(_CHUNK_BYTES):
+                yield chunk
+    except zstd.ZstdError, EOFError:
         damage.missing += 1
-    else:
-        damage.missing += not frame.eof

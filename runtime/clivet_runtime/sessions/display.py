@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
+from clivet_runtime.clis.events import Event
+from clivet_runtime.clis.logs import Goal
 from clivet_runtime.sessions.catalogue import Row
-from clivet_runtime.sessions.events import Event
-from clivet_runtime.sessions.liveness import Verdict
+from clivet_runtime.sessions.liveness import Liveness
 from clivet_runtime.sessions.session import Session, Transcript
-from clivet_runtime.sessions.store import Goal
 from clivet_runtime.text import count, one_line
 
 _NAME_WIDTH = 40
@@ -50,7 +50,7 @@ def goals(listed: list[Goal]) -> str:
     )
 
 
-def verdicts(judged: list[Verdict]) -> str:
+def verdicts(judged: list[Liveness]) -> str:
     return table(
         ["SESSION", "STATE", "QUIET", "HELD BY", "REASON"],
         [
@@ -100,7 +100,7 @@ def clip(text: str, max_chars: int | None) -> str:
 def table(titles: Sequence[str], body: Sequence[Sequence[str]]) -> str:
     cells = [list(titles), *([one_line(cell) or "-" for cell in row] for row in body)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in cells)
 
 
 def span(seconds: float) -> str:

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, TypeVar
 
+from clivet_runtime.clis.events import Damage
+from clivet_runtime.clis.logs import COMPRESSED, Batch, Segment
 from clivet_runtime.sessions.compressed import Decompressed
-from clivet_runtime.sessions.events import Damage
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole, is_piece
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole, is_piece
 
-COMPRESSED = ".zst"
 _BUFFER_BYTES = 64 << 10
 _FIRST_BLOCK_BYTES = 4 << 10
 _BLOCK_BYTES = 1 << 20
@@ -27,19 +27,6 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK
 T = TypeVar("T")
 
 
-class Segment(NamedTuple):
-    """The part of one file that belongs to a conversation, in uncompressed bytes."""
-
-    path: Path
-    start: int = 0
-    end: int | None = None
-
-    @property
-    def name(self) -> str:
-        """Stays the same when the file is compressed or moved."""
-        return self.path.name.removesuffix(COMPRESSED)
-
-
 def batches_of(segments: list[Segment], damage: Damage) -> Iterator[Batch]:
     """The lines of each segment in turn."""
     for path, start, end in segments:
@@ -48,7 +35,7 @@ def batches_of(segments: list[Segment], damage: Damage) -> Iterator[Batch]:
             with _open_at(path, start, damage if end is None else Damage()) as file:
                 batches = _batches(file)
                 yield from batches if end is None else _first_bytes(batches, end - start)
-        except (OSError, EOFError):
+        except OSError, EOFError:
             damage.missing += 1
 
 
@@ -129,7 +116,7 @@ def lines_with(data: bytes, mark: bytes) -> Iterator[bytes]:
         yield data[start : data.find(b"\n", found) + 1 or None]
 
 
-def read_json(path: str | Path, kind: type[T]) -> T | None:
+def read_json[T](path: str | Path, kind: type[T]) -> T | None:
     """A small JSON file, or None if it is missing, half written or of another form."""
     value: T | None = decode_whole(last_bytes(str(path), _SMALL_FILE_BYTES), kind)
     return value

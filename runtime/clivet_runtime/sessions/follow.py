@@ -4,13 +4,42 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from clivet_runtime.clis.events import Damage, Event
+from clivet_runtime.clis.logs import Batch, Segment
 from clivet_runtime.sessions import files
-from clivet_runtime.sessions.events import Damage, Event
-from clivet_runtime.sessions.files import Segment
-from clivet_runtime.sessions.records import PAUSE, Batch, is_piece
+from clivet_runtime.sessions.records import PAUSE, is_piece
+lazy from clivet_runtime.clis.transport import Message, decode
 
 # Finding a log costs far more than looking at its size.
 _WAITS_PER_SEARCH = 10
+
+
+class Cursor:
+    """Reads each new whole line of a file once. The file need not exist yet."""
+
+    def __init__(self, path: Path, start: int | None = None) -> None:
+        """Without `start`, it begins at the file's present end."""
+        self._path = path
+        self._position = max(0, _size(path)) if start is None else start
+        self._last = b""
+        self.lost = False
+        """Whether the file has been rewritten, so that it no longer goes on from here."""
+
+    def batches(self) -> Iterator[Batch]:
+        # Reading the last line again shows whether the file still goes on from it.
+        rest = Segment(self._path, self._position - len(self._last))
+        batches = files.batches_of([rest], Damage())
+        self.lost = bool(self._last) and next(batches, None) != [self._last]
+        for lines in () if self.lost else batches:
+            if not (lines[-1].endswith(b"\n") or is_piece(lines[-1])):
+                break  # An unfinished line is a batch of its own.
+            self._position += sum(map(len, lines))
+            self._last = lines[-1]
+            yield lines
+
+    def records(self, marker: bytes) -> list[Message]:
+        """The new lines that hold the marker."""
+        return [decode(line) for lines in self.batches() for line in lines if marker in line]
 
 
 def growing_batches(
@@ -19,18 +48,12 @@ def growing_batches(
     """Whole lines, with PAUSE on catching up. Ends only when the log has moved or is rewritten."""
     *earlier, current = parts
     yield from files.batches_of(earlier, damage)
-    position, last = current.start, b""
+    cursor = Cursor(current.path, current.start)
     while True:
         size = _size(current.path)
-        # Reading the last line again shows whether the file still goes on from it.
-        batches = files.batches_of([current._replace(start=position - len(last))], Damage())
-        if last and next(batches, None) != [last]:
+        yield from cursor.batches()
+        if cursor.lost:
             return
-        for lines in batches:
-            if not (lines[-1].endswith(b"\n") or is_piece(lines[-1])):
-                break  # An unfinished line is a batch of its own.
-            position, last = position + sum(map(len, lines)), lines[-1]
-            yield lines
         yield [PAUSE]
         waits = 0
         while _size(current.path) == size:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from clivet_runtime import clis
+from clivet_runtime.clis.events import LogError
+from clivet_runtime.clis.logs import Goal
 from clivet_runtime.paths import user_home
-from clivet_runtime.sessions.events import LogError
 from clivet_runtime.sessions.session import Session
-from clivet_runtime.sessions.store import Goal, plans_of, store_of
 
 _ID = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 
@@ -22,22 +23,24 @@ class Home:
 
     def find(self, session_id: str) -> Session | None:
         """The session with exactly this id, or None while it has no log."""
-        log = _ID.fullmatch(session_id) and store_of(self.cli).locate(self.path, session_id)
+        log = _ID.fullmatch(session_id) and clis.get(self.cli).sessions.store.locate(
+            self.path, session_id
+        )
         return Session(self.cli, session_id, self.path, log) if log else None
 
     def sessions(self) -> list[Session]:
         """Every session with a log, native sub-agents included, newest first."""
-        entries = sorted(store_of(self.cli).scan(self.path), reverse=True)
+        entries = sorted(clis.get(self.cli).sessions.store.scan(self.path), reverse=True)
         return [Session(self.cli, id, self.path, Path(log)) for _, id, log in entries if log]
 
     def goals(self) -> list[Goal]:
         """The goals that the CLI has recorded, newest first. Most CLIs have no such thing."""
-        plans = plans_of(self.cli)
+        plans = clis.get(self.cli).plans
         return plans.goals(self.path) if plans else []
 
     def automations(self) -> list[str]:
         """The ids of the sessions that the CLI wakes on a schedule."""
-        plans = plans_of(self.cli)
+        plans = clis.get(self.cli).plans
         return plans.automations(self.path) if plans else []
 
 
@@ -54,7 +57,7 @@ def existing_home(cli: str, env: Mapping[str, str], configured: str | None = Non
             return Home(cli, path)
     raise LogError(
         f"{cli} has no home at {' or '.join(map(str, candidates))};"
-        f" set {store_of(cli).HOME_VARIABLE}, or `home` under [agents.{cli}] in config.toml"
+        f" set {clis.get(cli).home.variable}, or `home` under [agents.{cli}] in config.toml"
     )
 
 
@@ -64,6 +67,6 @@ def find(cli: str, session_id: str, env: Mapping[str, str]) -> Session | None:
 
 
 def _candidates(cli: str, env: Mapping[str, str], configured: str | None) -> list[Path]:
-    store = store_of(cli)
-    given = [path for path in (configured, env.get(store.HOME_VARIABLE)) if path and path.strip()]
-    return [*map(Path, given), Path(user_home(env), store.HOME_FOLDER)]
+    folder = clis.get(cli).home
+    given = [path for path in (configured, env.get(folder.variable)) if path and path.strip()]
+    return [*map(Path, given), Path(user_home(env), folder.default)]

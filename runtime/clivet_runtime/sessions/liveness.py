@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
+from clivet_runtime.clis.events import LogError
 from clivet_runtime.sessions.catalogue import Catalogue
-from clivet_runtime.sessions.events import LogError
 from clivet_runtime.sessions.session import Session
 
 State = Literal["working", "stalled", "idle", "blocked", "paused", "automation", "unknown"]
@@ -34,7 +34,7 @@ class Signs:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Liveness:
     label: str
     state: State
     reason: str
@@ -67,7 +67,7 @@ def survey(
     named: Iterable[str] = (),
     idle_seconds: float = DEFAULT_IDLE_SECONDS,
     planned: bool = True,
-) -> list[Verdict]:
+) -> list[Liveness]:
     """Judge the `named` sessions and, if `planned`, those with an open goal or an automation."""
     goals: dict[str, str] = {}
     scheduled: list[str] = []
@@ -75,16 +75,16 @@ def survey(
         goals |= {f"{home.cli}:{goal.session}": goal.status for goal in reversed(home.goals())}
         scheduled += [f"{home.cli}:{session_id}" for session_id in home.automations()]
     open_goals = [label for label, status in goals.items() if status != "complete"]
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, Liveness] = {}
     for text in [*named, *open_goals, *scheduled] if planned else named:
         try:
             session = catalogue.resolve(text)
             label = f"{session.cli}:{session.id}"
             signs = _observe(session, goals.get(label), label in scheduled)
         except LogError as error:
-            verdicts[text] = Verdict(text, "unknown", str(error))
+            verdicts[text] = Liveness(text, "unknown", str(error))
         else:
-            verdicts[label] = Verdict(label, *judge(signs, idle_seconds), session, signs)
+            verdicts[label] = Liveness(label, *judge(signs, idle_seconds), session, signs)
     return list(verdicts.values())
 
 

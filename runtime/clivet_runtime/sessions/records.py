@@ -4,20 +4,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from clivet_runtime.sessions.events import Damage
+from clivet_runtime.clis.events import Damage
+from clivet_runtime.clis.logs import Batch
 
 MAX_RECORD_BYTES = 64 << 20
 PAUSE = b""
 """Given in place of a line when the reader has caught up with the writer."""
-Batch = list[bytes]
-"""Lines that are decoded together, which is quicker than one by one.
-
-A line above MAX_RECORD_BYTES comes in pieces of that size, and each piece is a batch.
-"""
 
 _MAX_SEAMS_TRIED = 8
 _MAX_UNKNOWN_TYPES = 50
@@ -26,7 +22,7 @@ UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
 Record = TypeVar("Record", bound=msgspec.Struct)
 
 
-class Codec(Generic[Record]):
+class Codec[Record: msgspec.Struct]:
     """Decodes one CLI's lines into a struct that names only the fields that its parser reads."""
 
     def __init__(

@@ -9,12 +9,12 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
+from clivet_runtime import clis
+from clivet_runtime.clis.events import KINDS, Damage, Event, Header, Kind, LogError
+from clivet_runtime.clis.logs import Batch, Segment, Store
 from clivet_runtime.sessions import files
-from clivet_runtime.sessions.events import KINDS, Damage, Event, Header, Kind, LogError
-from clivet_runtime.sessions.files import Segment
 from clivet_runtime.sessions.follow import growing_batches, once_each
-from clivet_runtime.sessions.records import MAX_RECORD_BYTES, Batch, decode_whole
-from clivet_runtime.sessions.store import format_of, store_of
+from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
 
 DEFAULT_EVENTS = 20
 DEFAULT_WINDOW_BYTES = 1 << 20
@@ -68,7 +68,7 @@ class Session:
     def stream(self, summary: Transcript | None = None) -> Iterator[Event]:
         """Every event so far, one at a time. Header and damage go into `summary`."""
         summary = summary or Transcript()
-        summary.header = store_of(self.cli).header(self.path)
+        summary.header = self._store.header(self.path)
         return self._parse(files.batches_of(self._segments(), summary.damage), summary)
 
     def tail(
@@ -123,7 +123,7 @@ class Session:
 
     def head(self) -> Transcript:
         """The header as the log's start gives it, and the first event, usually the first prompt."""
-        transcript = Transcript(header=store_of(self.cli).header(self.path))
+        transcript = Transcript(header=self._store.header(self.path))
         start = Segment(self._segments()[0].path, 0, _HEAD_BYTES)
         if first := next(self._parse(files.batches_of([start], Damage()), transcript), None):
             transcript.events.append(first)
@@ -132,7 +132,7 @@ class Session:
     def glance(self) -> Transcript:
         """Like `head`, but with the latest model, if the log names one near its end."""
         transcript, latest = self.head(), Transcript()
-        for line in files.last_lines_with(self.path, format_of(self.cli).MODEL_MARK):
+        for line in files.last_lines_with(self.path, clis.get(self.cli).sessions.format.MODEL_MARK):
             deque(self._parse([[line]], latest), 0)
             if latest.header.model:
                 transcript.header.model = latest.header.model
@@ -141,7 +141,7 @@ class Session:
 
     def records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Every readable record in full, bookkeeping included, with a name for its type."""
-        type_of = format_of(self.cli).type_of
+        type_of = clis.get(self.cli).sessions.format.type_of
         for line in files.lines_of(self._segments()):
             if isinstance(record := decode_whole(line), dict):
                 yield type_of(record), record
@@ -154,14 +154,14 @@ class Session:
                 total += segment.path.stat().st_size
         return total
 
-    def children(self) -> list["Session"]:
+    def children(self) -> list[Session]:
         """The CLI's own sub-agents of this session, oldest first."""
-        found = store_of(self.cli).children(self.home, self.path)
+        found = self._store.children(self.home, self.path)
         return [Session(self.cli, id, self.home, log) for id, log in found]
 
     def holders(self) -> list[int]:
         """The ids of the live processes that have the session open."""
-        return store_of(self.cli).holders(self.home, self.id, self.path)
+        return self._store.holders(self.home, self.id, self.path)
 
     def mark(self) -> str:
         """A short text that stands for the present end of the log."""
@@ -196,14 +196,18 @@ class Session:
         except LogError:
             return True
 
+    @property
+    def _store(self) -> Store:
+        return clis.get(self.cli).sessions.store
+
     def _segments(self) -> list[Segment]:
-        return store_of(self.cli).segments(self.home, self.path)
+        return self._store.segments(self.home, self.path)
 
     def _readings(
         self, parts: list[Segment], summary: Transcript, wait: Callable[[], object]
     ) -> Iterator[Iterator[Event]]:
         """Follow `parts`, and after each move or rewrite the whole log from its start."""
-        store, path = store_of(self.cli), self.path
+        store, path = self._store, self.path
 
         def latest() -> Path:
             return store.locate(self.home, self.id) or path
@@ -234,11 +238,11 @@ class Session:
     def _summary(self, parts: list[Segment], segments: list[Segment]) -> Transcript:
         """An empty transcript for `parts`, with what the unread start has to say."""
         if parts == segments:
-            return Transcript(header=store_of(self.cli).header(self.path))
+            return Transcript(header=self._store.header(self.path))
         return Transcript(header=self.head().header, truncated=True)
 
     def _parse(self, batches: Iterable[Batch], summary: Transcript) -> Iterator[Event]:
-        return format_of(self.cli).parse(batches, summary.header, summary.damage)
+        return clis.get(self.cli).sessions.format.parse(batches, summary.header, summary.damage)
 
 
 def _after(moment: str, events: Iterable[Event]) -> Iterator[Event]:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+lazy import psutil
+
 
 class Ancestor(NamedTuple):
     pid: int
@@ -38,8 +40,6 @@ else:
 
     def ancestors(pid: int) -> Iterator[Ancestor]:
         """The parent of `pid`, its parent and so on, for as long as they can be inspected."""
-        import psutil
-
         try:
             for process in psutil.Process(pid).parents():
                 argv = tuple(process.as_dict(["cmdline"])["cmdline"] or ())

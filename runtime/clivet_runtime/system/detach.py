@@ -2,18 +2,15 @@
 
 import os
 import sys
+lazy from collections.abc import Mapping, Sequence
 
 if sys.platform == "win32":
     from clivet_runtime.system.windows.detach import start_and_listen
 else:
     from clivet_runtime.system.posix.detach import start_and_listen
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
-
-def start(argv: "Sequence[str]", env: "Mapping[str, str]", timeout: float) -> str:
+def start(argv: Sequence[str], env: Mapping[str, str], timeout: float) -> str:
     """Start `argv` outside our session, job and process tree, in a neutral directory.
 
     Returns as soon as it calls `ready` or exits, with all that it printed until then: nothing,

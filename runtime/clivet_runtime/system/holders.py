@@ -5,13 +5,13 @@ import stat
 import sys
 from contextlib import suppress
 
+lazy import psutil
+
 _CLOCK_SLACK_SECS = 2
 
 
 def running_since(pid: int, moment: float) -> bool:
     """Whether the process that had this id at `moment` still runs. Ids are used again."""
-    import psutil
-
     with suppress(psutil.Error, ValueError, OverflowError):
         process = psutil.Process(pid)
         alive = process.status() != psutil.STATUS_ZOMBIE
@@ -39,8 +39,6 @@ else:
 
     def writers(path: os.PathLike[str]) -> list[int]:
         """The other visible processes that have the file open. The mode cannot be seen here."""
-        import psutil
-
         target = os.path.normcase(os.path.realpath(path))
         return [
             process.pid

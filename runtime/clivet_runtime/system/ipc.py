@@ -43,7 +43,7 @@ class Connection:
     def close(self) -> None:
         self._channel.close()
 
-    def __enter__(self) -> "Connection":
+    def __enter__(self) -> Connection:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -57,5 +57,5 @@ def connect(home: str | os.PathLike[str]) -> Connection | None:
     """
     try:
         return Connection(Channel(address(home)))
-    except (FileNotFoundError, ConnectionRefusedError, ProcessLookupError):
+    except FileNotFoundError, ConnectionRefusedError, ProcessLookupError:
         return None

@@ -3,10 +3,8 @@
 import errno
 import os
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+lazy import shutil
+lazy from collections.abc import Mapping
 
 
 def private_dir(path: str | os.PathLike[str]) -> None:
@@ -28,20 +26,18 @@ def private_dir(path: str | os.PathLike[str]) -> None:
             os.chmod(path, 0o700)
 
 
-def find_program(name: str, env: "Mapping[str, str]") -> str | None:
+def find_program(name: str, env: Mapping[str, str]) -> str | None:
     """The absolute path that `name`, a command or a path, has under the PATH of `env`."""
     if sys.platform == "win32":
         from clivet_runtime.system.windows import shims
 
         return shims.find(name, _search_path(env))
     else:  # noqa: RET505  mypy skips a platform's code only in a branch
-        import shutil
-
         found = shutil.which(name, path=os.pathsep.join(_search_path(env)))
         return found and os.path.abspath(found)
 
 
-def command(name: str, env: "Mapping[str, str]") -> list[str]:
+def command(name: str, env: Mapping[str, str]) -> list[str]:
     """The start of a command line that runs `name` with no shell in between.
 
     An npm `.cmd` shim becomes the program behind it. Any other batch file raises OSError.
@@ -56,7 +52,7 @@ def command(name: str, env: "Mapping[str, str]") -> list[str]:
     return [program]
 
 
-def _search_path(env: "Mapping[str, str]") -> list[str]:
+def _search_path(env: Mapping[str, str]) -> list[str]:
     # A relative entry would make the answer depend on this process's own directory.
     entries = (entry.strip('"') for entry in env.get("PATH", "").split(os.pathsep))
     return [entry for entry in entries if os.path.isabs(entry)]

@@ -4,12 +4,11 @@
 import _socket
 import os
 import sys
+lazy import tempfile
+lazy from collections.abc import Callable
 
 assert sys.platform != "win32"
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _MAX_PATH_BYTES = 103  # sun_path holds 104 bytes on macOS and 108 on Linux
 
@@ -19,7 +18,7 @@ def address(home: str | os.PathLike[str]) -> str:
     return os.path.join(os.path.abspath(home), "run", "socket")
 
 
-def by_short_path(call: "Callable[[str], None]", path: str) -> None:
+def by_short_path(call: Callable[[str], None], path: str) -> None:
     """Call a socket's bind or connect with a name for `path` that fits in a socket address."""
     folder, name = os.path.split(path)
     if len(os.fsencode(path)) <= _MAX_PATH_BYTES:
@@ -31,8 +30,6 @@ def by_short_path(call: "Callable[[str], None]", path: str) -> None:
         finally:
             os.close(fd)
     else:
-        import tempfile
-
         with tempfile.TemporaryDirectory(prefix="dispatch-") as private:
             os.symlink(folder, f"{private}/d")
             call(f"{private}/d/{name}")
@@ -46,7 +43,7 @@ if sys.platform == "linux":
     def peer_user(sock: _socket.socket) -> int:
         return _ucred(sock)[1]
 
-    def _ucred(sock: _socket.socket) -> "memoryview[int]":
+    def _ucred(sock: _socket.socket) -> memoryview[int]:
         return memoryview(sock.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)).cast("I")
 
 else:

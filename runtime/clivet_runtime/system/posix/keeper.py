@@ -6,48 +6,39 @@ the other end of a socket, which closes however the owner dies.
     owner to keeper    marshal((argv, cwd, env, grace, open files)); to stop, "GRACE PROGRAM_GRACE"
     keeper to owner    "started PID" or "failed ERRNO cwd|program", then "exited CODE"
 
-One starts for every task, so it runs without `site` and imports only modules written in C. `os`
-and `ctypes` alone would double its start-up time.
+One starts for every task, so it runs without `site` and imports little.
 """
 
 import marshal
+import os
 import select
+import signal
 import sys
 import time
 
 assert sys.platform != "win32"
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import ctypes as _ctypes
-    import os as posix
-    import signal as _signal
-else:
-    import _signal
-    import posix
 
 _PR_SET_CHILD_SUBREAPER = 36
-_STOP_SIGNALS = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 if sys.platform == "linux":
-    if not TYPE_CHECKING:
-        import _ctypes
+    import ctypes
 
     def adopt_orphans() -> None:
-        prctl = _ctypes.dlsym(_ctypes.dlopen(None), "prctl")  # type: ignore[attr-defined]
-        if _ctypes.call_function(prctl, (_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)):  # type: ignore[attr-defined]
+        if ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
             raise OSError("this kernel cannot make a process a subreaper")
 
     def members(mark: bytes, program: int | None = None) -> list[int]:
         children: dict[int, list[int]] = {}
-        for name in filter(str.isdigit, posix.listdir("/proc")):
+        for name in filter(str.isdigit, os.listdir("/proc")):
             try:
                 with open(f"/proc/{name}/stat", "rb", buffering=0) as file:
                     parent = int(file.read(512).rpartition(b")")[2].split()[1])
-            except (OSError, IndexError):
+            except OSError, IndexError:
                 continue
             children.setdefault(parent, []).append(int(name))
-        found = children.pop(posix.getpid(), [])
+        found = children.pop(os.getpid(), [])
         for pid in found:
             found += children.pop(pid, [])
         return found
@@ -73,15 +64,15 @@ else:
 
 def become(argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> str:
     """Replace this process with the program, or return the report of why not."""
-    posix.setsid()
+    os.setsid()
     # Python ignores some signals, a shell's `&` ignores others, and both are inherited.
-    for number in (_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGQUIT):
-        _signal.signal(number, _signal.SIG_DFL)
+    for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     step = "cwd"
     try:
-        posix.chdir(cwd)
+        os.chdir(cwd)
         step = "program"
-        posix.execve(argv[0], argv, env)
+        os.execve(argv[0], argv, env)
     except OSError as error:
         return f"failed {error.errno} {step}"
 
@@ -91,48 +82,48 @@ class Keeper:
         self.control = control
         self.program = 0
         self.code: int | None = None
-        self.signals, wake = posix.pipe()
-        posix.set_blocking(wake, False)
-        _signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        for number in (_signal.SIGCHLD, *_STOP_SIGNALS):
-            _signal.signal(number, lambda *_: None)
-        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+        self.signals, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        for number in (signal.SIGCHLD, *_STOP_SIGNALS):
+            signal.signal(number, lambda *_: None)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         self.events = select.poll()
         self.events.register(self.signals, select.POLLIN)
 
     def report(self, line: str) -> None:
         try:
-            posix.write(self.control, f"{line}\n".encode("ascii"))
+            os.write(self.control, f"{line}\n".encode("ascii"))
         except ConnectionError:
             return  # The owner is dead, which `watch` is about to see.
 
     def start(self, argv: list[bytes], cwd: bytes, env: dict[bytes, bytes]) -> bool:
         # Not posix_spawn, which cannot start a session in the Pythons of conda and uv.
-        failures, complain = posix.pipe()
-        self.program = posix.fork()
+        failures, complain = os.pipe()
+        self.program = os.fork()
         if self.program == 0:
             try:
-                posix.write(complain, become(argv, cwd, env).encode("ascii"))
+                os.write(complain, become(argv, cwd, env).encode("ascii"))
             finally:
-                posix._exit(127)
-        posix.close(complain)
-        if failure := posix.read(failures, 64):
-            posix.waitpid(self.program, 0)
+                os._exit(127)
+        os.close(complain)
+        if failure := os.read(failures, 64):
+            os.waitpid(self.program, 0)
             self.report(failure.decode("ascii"))
             return False
         self.report(f"started {self.program}")
-        posix.chdir("/")
-        nowhere = posix.open("/dev/null", posix.O_RDWR)
+        os.chdir("/")
+        nowhere = os.open("/dev/null", os.O_RDWR)
         for stream in (0, 1, 2):
-            posix.dup2(nowhere, stream)
+            os.dup2(nowhere, stream)
         return True
 
     def reap(self) -> bool:
         """Collect the children that have ended, and say whether any is left."""
         try:
-            while (ended := posix.waitpid(-1, posix.WNOHANG))[0]:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == self.program:
-                    self.code = posix.waitstatus_to_exitcode(ended[1])
+                    self.code = os.waitstatus_to_exitcode(ended[1])
         except ChildProcessError:
             return False
         return True
@@ -143,10 +134,10 @@ class Keeper:
         try:
             while self.reap() and self.code is None:
                 if self.control in dict(self.events.poll()):
-                    if asked := posix.read(self.control, 256).split()[:2]:
+                    if asked := os.read(self.control, 256).split()[:2]:
                         return [float(seconds) for seconds in asked]
                     break
-                if set(posix.read(self.signals, 512)) & set(_STOP_SIGNALS):
+                if set(os.read(self.signals, 512)) & set(_STOP_SIGNALS):
                     break
         except ConnectionError:
             pass
@@ -167,19 +158,19 @@ class Keeper:
                 if late or pid not in asked:
                     asked.add(pid)
                     try:
-                        posix.kill(pid, _signal.SIGKILL if late else _signal.SIGTERM)
-                    except (ProcessLookupError, PermissionError):
+                        os.kill(pid, signal.SIGKILL if late else signal.SIGTERM)
+                    except ProcessLookupError, PermissionError:
                         continue
             # Nothing signals a fork, or the end of a process that is not our own child.
             wait = min([pause, *(due - spent for due in (grace, program_grace) if due > spent)])
             if self.events.poll(wait * 1000):
-                posix.read(self.signals, 512)
+                os.read(self.signals, 512)
             else:
                 pause = min(pause * 2, 0.5)
 
 
 def main(control: int) -> None:
-    posix.set_inheritable(control, False)
+    os.set_inheritable(control, False)
     adopt_orphans()
     keeper = Keeper(control)
     with open(control, "rb", closefd=False) as orders:
@@ -192,4 +183,4 @@ def main(control: int) -> None:
     if keeper.start(argv, cwd, env):
         keeper.end(env[b"DISPATCH_TREE"], *keeper.watch(grace))
         keeper.report(f"exited {keeper.code}")
-    posix._exit(0)
+    os._exit(0)

@@ -101,7 +101,7 @@ def _open(name: str) -> int:
                 raise
 
 
-def _finish(operation: "_winapi.Overlapped", timeout: float | None) -> None:
+def _finish(operation: _winapi.Overlapped, timeout: float | None) -> None:
     """Wait for the operation, or cancel it. One that completes meanwhile keeps its data."""
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     try:

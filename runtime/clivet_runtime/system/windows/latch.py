@@ -83,7 +83,7 @@ class Latch:
             self._finish(_winapi.ReadFile(self._pipe, 1, overlapped=True)[0])
         self._nobody.set()
 
-    def _finish(self, operation: "_winapi.Overlapped") -> bool:
+    def _finish(self, operation: _winapi.Overlapped) -> bool:
         """Wait for the operation, or for `close`. Say whether it was the operation."""
         events = [operation.event, int(self._closing)]
         if _winapi.WaitForMultipleObjects(events, False, _winapi.INFINITE) == _winapi.WAIT_OBJECT_0:

@@ -89,7 +89,7 @@ def identify(writer: asyncio.StreamWriter) -> Peer | None:
     try:
         with as_os_error():
             pid = win32pipe.GetNamedPipeClientProcessId(writer.get_extra_info("pipe").fileno())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     try:
         theirs, ours = tokens.token_of(pid), tokens.token_of(os.getpid())

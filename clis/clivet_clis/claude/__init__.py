@@ -1,0 +1,1 @@
+"""All that clivet knows of Claude Code. `cli` ties it together."""

@@ -1,0 +1,13 @@
+"""Claude Code on npm."""
+
+from pathlib import Path
+
+from clivet.clis.base import Package
+
+
+class ClaudePackage(Package):
+    name = "@anthropic-ai/claude-code"
+    pin = "2.1.358"
+
+    def prepare(self, unpacked: Path, suffix: str) -> Path:
+        return unpacked / f"claude{suffix}"

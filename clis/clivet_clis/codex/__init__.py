@@ -1,0 +1,1 @@
+"""All that clivet knows of Codex. `cli` ties it together."""

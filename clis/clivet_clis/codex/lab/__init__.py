@@ -1,0 +1,1 @@
+"""Codex in a lab: how it is fetched, set up and driven."""

@@ -1,0 +1,1 @@
+"""All that clivet knows of Grok. `cli` ties it together."""

@@ -1,0 +1,226 @@
+"""Drives Grok over the Agent Client Protocol."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from clivet_clis.grok import models, protocol, tiers
+from clivet_clis.grok.receipts import Receipts, awaits_answer
+from clivet_clis.grok.stream import Stream, tool_of
+from clivet_runtime import sessions
+from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
+from clivet_runtime.agents.turns import in_full
+from clivet_runtime.clis.driver import Catalogue, Launch
+from clivet_runtime.clis.signals import Blocked, MessageRead, SessionOpened, Signal
+from clivet_runtime.clis.transport import Channel, JsonRpc, Message, Refused
+from clivet_runtime.sessions.follow import Cursor
+
+_NO_CHOICE = {"outcome": "cancelled"}
+
+
+class GrokDriver(BaseDriver):
+    envelope = JsonRpc()
+    limits = tiers.LIMITS
+    resume_arguments = ("--resume",)
+
+    def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
+        super().__init__(launch, emit)
+        self._stream = Stream(self.turns, self.active)
+        self._receipts = Receipts()
+        self._log: Cursor | None = None
+        self._texts: dict[str, str] = {}
+        self._gated: set[str] = set()
+
+    def command(self) -> list[str]:
+        return [self.launch.executable, "agent", "--no-leader", "stdio"]
+
+    async def models(self, channel: Channel) -> Catalogue:
+        self.listen(channel)
+        await channel.request("initialize", protocol.INTRODUCTION)
+        return models.catalogue((await channel.request("_x.ai/models/list", {}))["result"])
+
+    async def open(self, channel: Channel) -> None:
+        launch = self.launch
+        self.listen(channel)
+        greeting = await channel.request("initialize", protocol.INTRODUCTION)
+        meta = tiers.session_meta(launch.tier, resuming=bool(launch.session))
+        place = {"cwd": str(launch.cwd), "mcpServers": []}
+        if launch.session:
+            load = place | {"sessionId": launch.session, "_meta": meta | {"noReplay": True}}
+            opened = await channel.request("session/load", load)
+        else:
+            # Choose the model here: a later switch erases the rules (grok-switch-drops-rules).
+            chosen = {
+                "modelId": launch.model,
+                "reasoningEffort": launch.effort,
+                "rules": launch.instructions,
+            }
+            meta |= {name: value for name, value in chosen.items() if value}
+            opened = await channel.request("session/new", place | {"_meta": meta})
+        offer = models.catalogue(opened["models"])
+        check_choice(offer, launch.model, launch.effort)  # (bad-choice-replaced)
+        if self.turns.read_only:
+            tiers.check_read_only(greeting, models.current(opened["models"]))
+        self._stream.session = launch.session or opened["sessionId"]
+        if launch.session:
+            self._follow_log(from_start=False)
+        self.emit(SessionOpened(self._stream.session))
+        self.turns.choose(offer.default_model, offer.default_effort)
+        if not self.turns.read_only:
+            await self._await_mcp()
+
+    async def deliver(self, message: str, text: str) -> bool:
+        stream = self._stream
+        if self.turns.running:
+            await self._interject(message, text)
+            return True
+        key = str(uuid.uuid4())
+        stream.prompts[key], self._texts[key] = message, text
+        self._receipts.expect(None, text)
+        self.turns.expect(key)
+        meta = {"promptId": key, "verbatim": len(text.encode()) > protocol.WHOLE_BYTES}
+        reply = self.channel.request("session/prompt", protocol.prompt(stream.session, text, meta))
+        await self.channel.until(
+            lambda: reply.done() or (key in stream.accepted and self.turns.running)
+        )
+        if key not in stream.accepted:
+            del stream.prompts[key]
+            self.turns.due.discard(key)
+            await reply
+        stream.accepted.discard(key)
+        return False
+
+    async def halt(self) -> None:
+        session = {"sessionId": self._stream.session}
+        await self.channel.until(lambda: self.turns.running or not self._stream.prompts)
+        if self.turns.running:
+            self._cancel()
+            await self.channel.until(lambda: not self.turns.running)
+        # Only this ends background commands (interrupt-spares-background), and flushes the log.
+        with contextlib.suppress(Refused):
+            await self.channel.request("session/close", session)
+        if self._receipts.awaited:
+            self._check_receipts()
+
+    def receive(self, message: Message) -> None:
+        kind, params = protocol.kind_of(message), message.get("params") or {}
+        if "id" in message:
+            self._serve(message["id"], kind, params)
+            return
+        if self._receipts.awaited and kind in ("response_completed", "turn_completed"):
+            self._check_receipts()
+        if kind == "turn_completed":
+            self._check_prompt(params["update"], params.get("_meta", {}))
+        was_running = self.turns.running
+        self._stream.feed(kind, params)
+        if was_running and not self.turns.running:
+            # An interjection that missed its turn opens another (grok-idle-interject).
+            self.turns.may_wake |= self._receipts.awaited
+        elif self.stopping and self.turns.running and not was_running:
+            self._cancel()
+
+    def give_up(self) -> None:
+        self._check_receipts()
+        self._receipts.forget()
+        self._stream.wakers.clear()
+        super().give_up()
+
+    async def _interject(self, message: str, text: str) -> None:
+        self._check_receipts()  # What is in the log already must not pass for this message.
+        parts = protocol.interjections(text)
+        for number, part in enumerate(parts, 1):
+            self._receipts.expect(message if number == len(parts) else None, part)
+        session = {"sessionId": self._stream.session}
+        await asyncio.gather(
+            *(self.channel.request("_x.ai/interject", session | {"text": part}) for part in parts)
+        )
+        self.turns.may_wake |= not self.turns.running and self._receipts.awaited
+
+    async def _await_mcp(self) -> None:
+        """Grok would start the turn without a server that is still loading (slow-mcp-missed)."""
+        stream = self._stream
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.channel.until(lambda: stream.mcp_ready), MCP_SECS)
+        if stream.has_mcp:
+            self.errand(self._report_mcp())
+
+    async def _report_mcp(self) -> None:
+        """A server whose program is missing gets no notification, so ask."""
+        session = {"sessionId": self._stream.session}
+        listed = await self.channel.request("_x.ai/mcp/list", session, private=True)
+        for server in listed["result"]["servers"]:
+            state = server.get("session") or {}
+            if state.get("enabled") and state.get("status") != "ready":
+                self.turns.notice(f"the MCP server {server['name']} did not load")
+
+    def _cancel(self) -> None:
+        self.channel.send(
+            JsonRpc().notification("session/cancel", {"sessionId": self._stream.session})
+        )
+
+    def _follow_log(self, from_start: bool) -> None:
+        if found := sessions.find("grok", self._stream.session, self.launch.env):
+            self._log = Cursor(found.path, 0 if from_start else None)
+
+    def _check_prompt(self, end: Message, meta: Message) -> None:
+        """A turn that is cancelled as it starts can end before its prompt is in the history."""
+        key = end.get("prompt_id", "")
+        text = self._texts.pop(key, "")
+        if meta.get("cancellationCategory") == "HookDenied":
+            self._stream.refuse_prompt(key, (meta.get("cancellationContext") or {}).get("reason"))
+        elif key in self._stream.prompts and end["stop_reason"] != "end_turn":
+            found = sessions.find("grok", self._stream.session, self.launch.env)
+            path = found.path.with_name("chat_history.jsonl") if found else None
+            history = Cursor(path, 0) if path else None
+            if not (history and awaits_answer(history.records(b'"type"'), text)):
+                self._stream.forget_prompt(key)
+
+    def _check_receipts(self) -> None:
+        if not self._log:
+            self._follow_log(from_start=True)
+        records = self._log.records(b"user_message_chunk") if self._log else ()
+        for message in self._receipts.confirmed_by(records):
+            self.emit(MessageRead(message))
+
+    def _serve(self, key: Any, method: str, params: Message) -> None:
+        if method == "session/request_permission":
+            self._ask(key, params)
+        elif method == "_x.ai/hooks/run":
+            self._gate(key, params)
+        else:
+            self.turns.unknown(method)
+            self.channel.refuse(key, "Nobody is here to answer this. Use `dispatch ask`.")
+
+    def _gate(self, key: Any, params: Message) -> None:
+        call = params.get("toolUseId", "")
+        if reason := tiers.refusal(params):
+            self._stream.refusals[call] = reason
+        else:
+            self._gated.add(call)
+        self.channel.reply(key, {"decision": "deny", "reason": reason} if reason else {})
+
+    def _ask(self, key: Any, params: Message) -> None:
+        call = params["toolCall"]["toolCallId"]
+        name, arguments = tool_of(params["toolCall"])
+        detail = in_full({"directory": str(self.launch.cwd)}, arguments)
+        # The first option is a lasting grant, so go by kind.
+        options = {option["kind"]: option["optionId"] for option in params["options"]}
+
+        def answer(allow: bool, reason: str) -> None:
+            option = options.get("allow_once" if allow else "reject_once")
+            outcome = {"outcome": "selected", "optionId": option} if option else _NO_CHOICE
+            # A rejection with no message would end the turn (grok-bare-reject).
+            meta = {} if allow else {"followup_message": reason or "The request was denied."}
+            self.channel.reply(key, {"outcome": outcome, "_meta": meta})
+
+        if "allow_once" not in options:
+            reason = "Grok offered no way to approve this just once."
+            self.emit(Blocked(name, detail, reason))
+            answer(False, reason)
+        elif call in self._gated:
+            self._gated.remove(call)
+            answer(True, "")
+        else:
+            self.turns.ask(call, name, detail, answer)

@@ -1,0 +1,1 @@
+"""Grok in a lab: how it is fetched, set up and driven."""

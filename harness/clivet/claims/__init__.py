@@ -1,0 +1,1 @@
+"""What scenarios and probes share: a claim, its trials and its outcome."""

@@ -1,0 +1,59 @@
+"""What the model must know of a CLI to understand and answer it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from clivet.model.replies import Action, Say, Tool
+from clivet.model.request import ANSWERED, Entry, Origin, Request
+from clivet.model.wire import Wire
+
+# Grok refuses a short summary, and Claude Code asks again for one that is not in tags.
+_SUMMARY = "This is the scripted model's summary, and it repeats nothing of the conversation. " * 10
+
+
+class Dialect(ABC):
+    """How the CLI labels its model requests, and what it calls its tools."""
+
+    wire: Wire
+    models: tuple[str, str]
+    """Two of the pinned version's model ids. The lab's sessions start on the first."""
+    shell_tool: str
+    search_tool: str
+    """Where a request offers this tool, MCP tools can be behind it and out of the list."""
+    key_variable: str
+    vendor_url: str
+
+    @abstractmethod
+    def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
+        """Who is asking, and for what. Header names are in lower case."""
+
+    @abstractmethod
+    def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        """Drop what belongs to a turn that was interrupted before the model replied."""
+
+    @abstractmethod
+    def tool(self, action: Action, request: Request) -> Tool:
+        """The CLI's own tool call for an action."""
+
+    @abstractmethod
+    def verdict(self, allow: bool, reason: str, request: Request) -> Say:
+        """The answer to a reviewer or classifier."""
+
+    def side_reply(self, request: Request) -> Say:
+        """The answer to a request that is no part of the conversation."""
+        return Say('{"title": "Scripted session"}' if request.kind == "title" else "Done.")
+
+    def summary(self, request: Request) -> Say:
+        """The answer to a request to compact the conversation."""
+        return Say(
+            f"<summary>\n{_SUMMARY}{'' if self.owes_reply(request) else ANSWERED}\n</summary>"
+        )
+
+    def owes_reply(self, request: Request) -> bool:
+        """Whether the CLI will put a prompt that has no reply yet before this summary."""
+        return False
+
+    def resource(self, path: str) -> Mapping[str, Any] | None:
+        """The body for a path other than the wire format's own, if the CLI needs one."""
+        return None

@@ -1,0 +1,155 @@
+"""A cell: one claim on one CLI version, platform, mode and route."""
+
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from clivet.claims.claim import Claim
+from clivet.claims.outcome import CellOutcome, Plan
+from clivet.claims.trial import Bench, Trial
+from clivet.plugin.selection import Subject
+from clivet.privacy import impersonal
+from clivet_reports import record
+from clivet_runtime.system import paths
+lazy from clivet.environment import base_environment
+
+PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
+
+_PLATFORMS = {"linux", "macos", "windows", "posix"}
+_SCRIPTED_SECS = 30
+_LIVE_FACTOR = 10
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A scenario or a probe, as collected."""
+
+    claim: Claim
+    basis: record.Basis
+    path: str
+    """What `clivet run` takes to run it."""
+    line: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    declared: Declared
+    recorded_path: str
+    subject: Subject
+    via: record.Via
+    mode: record.Mode
+    points: tuple[str, ...] = ("",)
+
+    @property
+    def name(self) -> str:
+        route = f"-{self.via}" if self.via == "terminal" else ""
+        return f"{self.subject.cli}-{self.subject.version}{route}"
+
+    @property
+    def seconds(self) -> float:
+        limit = self.declared.claim.timeout or _SCRIPTED_SECS
+        return max(limit, _SCRIPTED_SECS * _LIVE_FACTOR) if self.mode == "live" else limit
+
+    def obstacle(self, slow: bool) -> str | None:
+        """Why the cell cannot run here."""
+        claim = self.declared.claim
+        if self.mode not in claim.modes:
+            return "needs a live model (--live)"
+        platforms = {need.lower() for need in claim.needs} & _PLATFORMS
+        if platforms and not platforms & {PLATFORM, "posix" if PLATFORM != "windows" else ""}:
+            return f"needs {' or '.join(sorted(platforms))}"
+        for need in claim.needs:
+            if need.lower() == "slow":
+                if not slow:
+                    return "is slow (--slow)"
+            elif need.lower() not in _PLATFORMS and not _installed(need):
+                return f"needs the program {need}"
+        return None
+
+    def plan(self, repeat: int, controls: bool) -> Plan:
+        claim, cli = self.declared.claim, self.subject.cli
+        where = (cli, self.subject.version, PLATFORM, self.mode, self.via)
+        return Plan(
+            self.points,
+            [control for control in claim.controls if controls and cli in control.clis],
+            [known for known in claim.known if known.covers(*where)],
+            repeat,
+        )
+
+    def result(self, verdict: CellOutcome) -> record.Result:
+        declared, claim, telling = self.declared, self.declared.claim, verdict.telling
+        controls = [(trial, trial.control) for trial in verdict.controls if trial.control]
+        return record.Result(
+            id=claim.id,
+            via=self.via,
+            outcome=verdict.outcome,
+            claim=" ".join(claim.claim.split()),
+            limits=" ".join(claim.limits.split()),
+            topic=impersonal(claim.topic),  # It is the folder's name, which may be a home.
+            basis=declared.basis,
+            path=self.recorded_path,
+            digest=declared.digest,
+            reason=verdict.reason,
+            known=verdict.known,
+            runs=max(1, len(verdict.runs)),
+            held=verdict.held if verdict.outcome == "flaky" else 0,
+            steps=tuple(self._at(t, t.kept(step)) for t in telling for step in t.steps),
+            checks=tuple(
+                record.Check(
+                    id=self._at(trial, finding.id),
+                    passed=finding.passed,
+                    wanted=trial.kept(finding.wanted),
+                    found=trial.kept(finding.found),
+                    events=tuple(map(trial.kept, finding.events)),
+                    given=finding.given,
+                )
+                for trial in telling
+                for finding in trial.findings
+            ),
+            controls=tuple(
+                record.Control(change=self._at(t, t.kept(str(c))), breaks=c.breaks, bit=t.bit)
+                for t, c in controls
+            ),
+        )
+
+    def message(self, verdict: CellOutcome, options: list[str]) -> str:
+        """Why the cell is red: where, what was wanted and found, and how to see it again."""
+        file, lines = self.declared.path.partition("::")[0], []
+        subject = f"{self.subject.cli} {self.subject.version}"
+        subject += " via terminal" if self.via == "terminal" else ""
+        for complaint in verdict.complaints:
+            trial = complaint.trial
+            line = complaint.line or trial.line or self.declared.line
+            lines.append(f"{file}:{line}: {subject}: {trial.shown(complaint.headline)}")
+            lines += [f"  {text}" for text in trial.shown(complaint.detail).splitlines()]
+        last = verdict.complaints[-1].trial
+        lines += [f"  {text}" for note in last.notes for text in last.shown(note).splitlines()]
+        again = ["clivet", "run", self.declared.path, "--cli", str(self.subject.spec), *options]
+        if len(self.declared.claim.via) > 1:
+            again += ["--via", self.via]
+        return "\n".join([*lines, f"  again: {shlex.join(again)} --keep"])
+
+    def _at(self, trial: Trial, text: str) -> str:
+        label = trial.kept(self.points[trial.point])
+        return f"{text} [{label}]" if label else text
+
+
+def _installed(program: str) -> bool:
+    """Whether a lab would find it, whose PATH holds more than this process's does."""
+    return paths.find_program(program, base_environment(Path())) is not None
+
+
+CELL = pytest.StashKey[Cell]()
+RUNNING = pytest.StashKey[tuple[Bench, Trial]]()
+"""On an item: the trial that it is to carry out now."""
+INVALID = pytest.StashKey[bool]()
+"""On a collector: it met a scenario or probe with a mistake, so nothing is to run."""
+
+
+def refusal(collector: pytest.Collector, error: Exception) -> Exception:
+    collector.stash[INVALID] = True
+    return pytest.Collector.CollectError(str(error))

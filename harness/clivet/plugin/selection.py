@@ -1,0 +1,128 @@
+"""Which builds a run covers. One process decides, so that every worker collects the same cells."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from clivet import builds, clis, locations
+from clivet.errors import ClivetError
+from clivet_reports import store
+from clivet_reports.assemble import Target
+from clivet_reports.errors import ReportError
+from clivet_reports.missing import Settled
+from clivet_reports.record import Record, Result
+lazy from clivet.model.live import DEFAULT_TOKEN_BUDGET, Live
+
+_KEY = pytest.StashKey["Selection"]()
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A CLI under test. It is fetched when its first cell runs."""
+
+    cli: str
+    version: str
+    path: str | None = None
+
+    @property
+    def spec(self) -> builds.Spec:
+        if self.path:
+            return builds.Spec(self.cli, path=Path(self.path))
+        return builds.Spec(self.cli, self.version)
+
+
+@dataclass
+class Selection:
+    subjects: list[Subject]
+    settled_records: list[Record]
+    """With `--missing`, what is already known of these builds."""
+    live_budget: int | None
+
+    @staticmethod
+    def of(config: pytest.Config) -> Selection:
+        if _KEY not in config.stash:
+            worker = getattr(config, "workerinput", {})
+            try:
+                given = worker.get("clivet")
+                selection = msgspec.json.decode(given, type=Selection) if given else _make(config)
+            except (ClivetError, ReportError) as error:
+                raise pytest.UsageError(str(error)) from None
+            if selection.live_budget:  # Workers share nothing, so each gets its part.
+                share = selection.live_budget // worker.get("workercount", 1)
+                selection = replace(selection, live_budget=max(1, share))
+            config.stash[_KEY] = selection
+        return config.stash[_KEY]
+
+    def for_workers(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @cached_property
+    def live(self) -> Live | None:
+        if self.live_budget is None:
+            return None
+        return Live(dict(os.environ), clis.dialects(), self.live_budget)
+
+    @cached_property
+    def settled(self) -> Callable[[Target, str, str, str], bool]:
+        return Settled(self.settled_records).has
+
+    def target(self, subject: Subject, sha256: str = "") -> Target:
+        custom = self.live is not None and self.live.custom_endpoint(subject.cli)
+        return Target(
+            cli=subject.cli,
+            version=subject.version,
+            platform=builds.platform_tag(),
+            mode="live" if self.live else "scripted",
+            sha256=sha256,
+            endpoint="custom" if custom else "",
+        )
+
+    def companion(self, cli: str) -> builds.Spec:
+        """The build that takes part in another CLI's cell: the one chosen, or else the pin."""
+        chosen = [subject for subject in self.subjects if subject.cli == cli]
+        return chosen[0].spec if len(chosen) == 1 else builds.parse(cli)
+
+
+def evidence_folder(config: pytest.Config) -> Path:
+    start = config.invocation_params.dir
+    return start / locations.evidence(config.option.clivet_evidence, start)
+
+
+def _make(config: pytest.Config) -> Selection:
+    option: Any = config.option
+    if not option.clivet_live and (option.clivet_unconfined or option.clivet_token_budget):
+        raise ClivetError("--unconfined and --token-budget go with --live")
+    if (folder := evidence_folder(config)).is_file():
+        raise ClivetError(f"{folder} is a file; --evidence takes a folder")
+    subjects: dict[tuple[str, str], Subject] = {}
+    for spec in (
+        spec for text in option.clivet_cli or clis.defaults() for spec in builds.resolve(text)
+    ):
+        version = spec.version or builds.fetch(spec).version
+        subject = Subject(spec.cli, version, str(spec.path) if spec.path else None)
+        if subjects.setdefault((spec.cli, version), subject) != subject:
+            raise ClivetError(f"two builds are both {spec.cli} {version}; run them one at a time")
+    records = store.load(folder) if option.clivet_missing else []
+    budget = None
+    if option.clivet_live:
+        budget = option.clivet_token_budget or DEFAULT_TOKEN_BUDGET
+    known = [_verdicts_only(r) for r in records if _is_about(r, subjects.get((r.cli, r.version)))]
+    return Selection(list(subjects.values()), known, budget)
+
+
+def _is_about(record: Record, subject: Subject | None) -> bool:
+    """A binary that the user names can change and still print the same version."""
+    if subject and subject.path:
+        return record.sha256 == builds.fetch(subject.spec).sha256
+    return subject is not None
+
+
+def _verdicts_only(record: Record) -> Record:
+    bare = (Result(id=r.id, via=r.via, outcome=r.outcome, digest=r.digest) for r in record.results)
+    return msgspec.structs.replace(record, results=tuple(bare), shapes=())

@@ -1,0 +1,1 @@
+"""Reads a scenario file and finds its mistakes. It starts no CLI."""

@@ -1,0 +1,362 @@
+"""The steps, checks, model rules and fixtures of a scenario, once their templates are filled in."""
+
+# pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
+import shlex
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from clivet.claims.claim import Claim, ForClis
+from clivet.claims.fields import (
+    Cli,
+    Count,
+    Data,
+    LabPath,
+    Many,
+    Name,
+    Part,
+    Pattern,
+    Seconds,
+    Text,
+    Tier,
+    Word,
+    exactly_one,
+)
+from clivet_runtime.clis.events import Kind, Status
+
+_FOUND_ON = {"tool": ("tool_call", "tool_result"), "status": ("tool_result", "turn_end")}
+
+
+def _words(command: Any) -> Any:
+    return shlex.split(command) if isinstance(command, str) else command
+
+
+def _short_for(key: str) -> BeforeValidator:
+    """Lets a mapping be written as the value of its main key."""
+    return BeforeValidator(
+        lambda value: value if value is None or isinstance(value, dict) else {key: value}
+    )
+
+
+class Choice(ForClis):
+    """A mapping with exactly one of several keys, which says what kind of thing it is."""
+
+    kinds: ClassVar[tuple[str, ...]]
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        exactly_one(self, self.kinds, f"a {type(self).__name__.lower()}")
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(key for key in self.kinds if getattr(self, key) is not None)
+
+    @property
+    def body(self) -> Any:
+        return getattr(self, self.kind)
+
+
+class TextCheck(Part):
+    contains: Many[Text] = []
+    lacks: Many[Text] = []
+    matches: Pattern | None = None
+
+    @property
+    def looks_at_text(self) -> bool:
+        return bool(self.contains or self.lacks or self.matches)
+
+
+class LogCheck(TextCheck):
+    """Events in the CLI's own log."""
+
+    task: Text
+    kind: Word[Kind] | None = None
+    tool: Text | None = None
+    status: Word[Status] | None = None
+    model: Text | None = None
+    effort: Word[Text] | None = None
+    turn: Annotated[int, Field(ge=1)] | None = None
+    after: Name | None = None
+    raw: dict[str, Data] = {}
+    count: Count | None = None
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        for field, kinds in _FOUND_ON.items():
+            if getattr(self, field) and self.kind not in (None, *kinds):
+                raise ValueError(f"only {' and '.join(kinds)} events have a {field}")
+        return self
+
+    @property
+    def only_excludes(self) -> bool:
+        """Some event lacks almost any text, so `lacks` alone is asked of every one."""
+        return bool(self.lacks) and self.count is None and not (self.contains or self.matches)
+
+
+class Tools(Part):
+    has: Many[Text] = []
+    lacks: Many[Text] = []
+
+
+class RequestCheck(TextCheck):
+    """Main requests that the model server received."""
+
+    task: Text | None = None
+    model: Text | None = None
+    effort: Word[Text] | None = None
+    tools: Tools = Tools.model_construct()
+    count: Count | None = None
+
+    @property
+    def only_excludes(self) -> bool:
+        """Then it is asked of every request. Beside other terms, `lacks` picks one out."""
+        asks = self.contains or self.matches or self.model or self.effort or self.tools.has
+        return bool(self.lacks or self.tools.lacks) and self.count is None and not asks
+
+
+class FileCheck(TextCheck):
+    """A file in the workspace, or in the lab's home with `~/`."""
+
+    path: LabPath
+    exists: bool | None = None
+    changed: bool | None = None
+
+    @model_validator(mode="after")
+    def _can_hold(self) -> Self:
+        if self.exists is False and self.looks_at_text:
+            raise ValueError("a file that does not exist has no text to check")
+        return self
+
+
+class GateCheck(Part):
+    """Whether a command got through a gate, or is waiting at it."""
+
+    name: Name
+    passed: bool | None = None
+    waiting: bool | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        exactly_one(self, ("passed", "waiting"), "a gate check")
+        return self
+
+
+class OutputCheck(TextCheck):
+    """The exit code of a `run` step, and what it printed."""
+
+    of: Name
+    exit: int | None = None
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if self.exit is None and not self.looks_at_text:
+            raise ValueError("an output check needs one of exit, contains, lacks, matches")
+        return self
+
+
+class Check(Choice):
+    """Something that must be true."""
+
+    kinds = ("log", "request", "file", "gate", "output")
+
+    id: Name | None = None
+    given: bool = False
+    log: LogCheck | None = None
+    request: RequestCheck | None = None
+    file: FileCheck | None = None
+    gate: GateCheck | None = None
+    output: OutputCheck | None = None
+
+
+class Spawn(Part):
+    name: Name
+    prompt: Text
+    tier: Tier = "work"
+    model: Text | None = None
+    effort: Text | None = None
+    agent: Cli | None = None
+    role: Word[Literal["task", "host"]] = Field("task", alias="as")
+    timeout: Seconds | None = None
+
+
+class Send(Part):
+    to: Text
+    text: Text
+    tier: Tier | None = None
+
+
+class Deny(Part):
+    task: Text
+    reason: Text | None = None
+
+
+class Switch(Part):
+    task: Text
+    model: Text
+
+
+class Keys(Part):
+    to: Text
+    press: Many[Text]
+
+
+class Run(Part):
+    name: Name
+    argv: Annotated[Many[str], Field(min_length=1), BeforeValidator(_words)]
+    background: bool = False
+
+
+class Step(Choice):
+    """Something that happens."""
+
+    kinds = (
+        *("spawn", "send", "wait", "cancel", "reach", "release", "approve", "deny"),
+        *("switch", "keys", "restart", "kill", "run", "expect"),
+    )
+
+    id: Name | None = None
+    timeout: Seconds | None = None
+    spawn: Spawn | None = None
+    send: Send | None = None
+    wait: Text | None = None
+    cancel: Text | None = None
+    reach: Name | None = None
+    release: Name | None = None
+    approve: Text | None = None
+    deny: Annotated[Deny | None, _short_for("task")] = None
+    switch: Switch | None = None
+    keys: Keys | None = None
+    restart: Word[Literal["daemon"]] | None = None
+    kill: Word[Literal["daemon"]] | None = None
+    run: Run | None = None
+    expect: Annotated[Many[Check], Field(min_length=1)] | None = None
+
+    @property
+    def is_check(self) -> bool:
+        """Whether running out of time is a finding here, and not an error."""
+        return self.id is not None and self.kind in ("wait", "reach", "expect")
+
+    @property
+    def task(self) -> str | None:
+        """The task that the step acts on."""
+        if self.kind in ("wait", "cancel", "approve"):
+            return str(self.body)
+        return getattr(self.body, "to", None) or getattr(self.body, "task", None)
+
+
+class Write(Part):
+    path: Text
+    content: str
+
+
+class McpCall(Part):
+    server: Name
+    tool: Name
+    arguments: dict[str, Data] = {}
+
+
+class Subagent(Part):
+    prompt: Text
+    model: Text | None = None
+    effort: Text | None = None
+    background: bool = False
+
+
+class RawTool(Part):
+    name: Text
+    arguments: Data = {}
+    namespace: Text | None = None
+    flagged: bool = False
+
+
+class Trigger(ForClis):
+    """The part of a rule that says when it fits."""
+
+    task: Text | None = None
+    request: Word[Literal["main", "reviewer", "classifier"]] = "main"
+    when: Pattern | None = None
+    recall: Pattern | None = None
+
+
+class Rule(Trigger, Choice):
+    """One reply of the scripted model, and when it is given."""
+
+    kinds = ("say", "shell", "read", "write", "mcp", "subagent", "tool", "fail", "hold", "allow")
+
+    say: str | None = None
+    shell: Text | None = None
+    background: bool = False
+    read: Text | None = None
+    write: Write | None = None
+    mcp: McpCall | None = None
+    subagent: Annotated[Subagent | None, _short_for("prompt")] = None
+    tool: RawTool | None = None
+    fail: Annotated[int, Field(ge=400, le=599)] | None = None
+    hold: Name | None = None
+    allow: bool | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.background and self.shell is None:
+            raise ValueError("background goes with shell")
+        if self.allow is not None and self.request == "main":
+            raise ValueError("allow goes with request: reviewer or classifier")
+        return self
+
+
+class StubTool(Part):
+    read_only: bool | None = None
+    destructive: bool | None = None
+
+
+def _by_name(tools: Any) -> Any:
+    if isinstance(tools, str):
+        return {tools: {}}
+    if isinstance(tools, list) and all(isinstance(name, str) for name in tools):
+        return {name: {} for name in tools}
+    if isinstance(tools, dict):
+        return {name: {} if hints is None else hints for name, hints in tools.items()}
+    return tools
+
+
+class McpServer(Part):
+    """A command that serves MCP on its standard streams, or the tools of a built-in stub."""
+
+    command: Annotated[Many[Text] | None, Field(min_length=1), BeforeValidator(_words)] = None
+    env: dict[str, str] = {}
+    tools: Annotated[dict[Name, StubTool] | None, BeforeValidator(_by_name)] = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        exactly_one(self, ("command", "tools"), "an MCP server")
+        return self
+
+
+class Fixtures(Part):
+    """What is in the lab before the first step."""
+
+    files: dict[LabPath, Any] = {}
+    home: dict[LabPath, Any] = {}
+    mcp: dict[Name, Annotated[McpServer, _short_for("command")]] = {}
+    env: dict[str, str] = {}
+    others: Many[Cli] = Field([], alias="with")
+
+
+class Header(Claim):
+    """The keys that are not templates, or that templates are filled in from."""
+
+    sandbox: bool = False
+    tokens: Many[Name] = []
+    vars: dict[str, Any] = {}
+    matrix: dict[str, Annotated[Many[Any], Field(min_length=1)]] = {}
+
+
+class ScenarioFile(Fixtures, Header):
+    """One claim about a CLI, with the steps and checks that show it."""
+
+    model: Many[Rule] = []
+    steps: Many[Step]
+    expect: Many[Check] = []

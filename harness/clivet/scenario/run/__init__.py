@@ -1,0 +1,1 @@
+"""Carries out a scenario in a lab, and decides its checks."""

@@ -1,0 +1,126 @@
+"""Puts a scenario's files, MCP servers and model rules into its lab."""
+
+import re
+import subprocess
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from clivet import model
+from clivet.claims.document import typed
+from clivet.clis.base import McpServer
+from clivet.lab import first_start
+from clivet.scenario.language import copies, schema
+from clivet.scenario.language.script import Script, Source, trigger_of
+from clivet.scenario.language.templates import Context
+from clivet.scenario.run.participants import Participants
+lazy from clivet.lab import Lab
+
+_SERVER_SECS = 5
+_HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint"}
+
+
+def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
+    """Returns the text of the inline files, which may hold prompts."""
+    texts = []
+    for entry in script.fixtures:
+        fixtures = entry.build(context)
+        lab.env |= fixtures.env
+        in_home = {f"~/{path.removeprefix('~/')}": item for path, item in fixtures.home.items()}
+        for path, content in (fixtures.files | in_home).items():
+            _place(lab, path, content, script.document.path)
+            texts += [content] if isinstance(content, str) else []
+        for name, server in fixtures.mcp.items():
+            lab.add_mcp(name, _mcp_server(lab, name, server))
+    first_start.copy_into(lab)
+    lab.trust_hooks()
+    return texts
+
+
+def server_faults(lab: Lab, script: Script, context: Context, notes: list[str]) -> list[str]:
+    """Why each server that the notes call not loaded does not start. The CLIs drop its stderr."""
+    unloaded = set(re.findall(r"MCP server (\S+) did not load", "\n".join(notes)))
+    return [
+        f"started alone, the MCP server {name} {fault}"
+        for entry in (script.fixtures if unloaded else ())
+        for name, server in entry.build(context).mcp.items()
+        if name in unloaded and (fault := _start_alone(lab, _mcp_server(lab, name, server)))
+    ]
+
+
+def _start_alone(lab: Lab, server: McpServer) -> str | None:
+    argv = lab.confined([server.command, *server.args])
+    try:
+        ended = lab.run(*argv, env={**lab.env, **server.env}, timeout=_SERVER_SECS)
+    except OSError as error:
+        return f"does not run: {error}"
+    except subprocess.TimeoutExpired:
+        return None
+    return f"exits {ended.returncode}: {ended.stderr.strip()[-400:]}" if ended.returncode else None
+
+
+def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
+    if source := copies.origin(content, scenario):
+        for name, file in copies.members(source):
+            written = lab.write(f"{path}/{name}", copies.content(file))
+            written.chmod(written.stat().st_mode | file.stat().st_mode & 0o111)
+    else:
+        lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))
+
+
+def _mcp_server(lab: Lab, name: str, server: schema.McpServer) -> McpServer:
+    if server.command:
+        program, *arguments = server.command
+        found = str(lab.path(program)) if "/" in program else program
+        return McpServer(found, arguments, server.env)
+    tools = [
+        {
+            "name": tool,
+            "annotations": {
+                _HINTS[hint]: value for hint, value in hints.model_dump(exclude_none=True).items()
+            },
+        }
+        for tool, hints in (server.tools or {}).items()
+    ]
+    return lab.mcp_stub(name, tools)
+
+
+class ScriptedRule:
+    """A rule of the file as the model server takes it, and the replies that it has given."""
+
+    def __init__(self, source: Source, context: Context, participants: Participants) -> None:
+        self.given: list[schema.Rule] = []
+        self.source, self._context, self._participants = source, context, participants
+        trigger = trigger_of(source, context)
+        self._task = trigger.task
+        self.rule = model.Rule(
+            self._reply, trigger.when, trigger.recall, trigger.request, self._applies
+        )
+
+    def _applies(self, request: model.Request) -> bool:
+        return self._task is None or self._participants.is_asker(request, self._task)
+
+    def _reply(self, groups: Mapping[str, str]) -> model.Reply:
+        rule = self.source.build(schema.Rule, {**self._context, **groups})
+        self.given.append(rule)
+        body = rule.body
+        match rule.kind:
+            case "shell":
+                return model.Shell(body, rule.background)
+            case "say" | "read" | "fail" | "hold" | "allow":
+                return _REPLIES[rule.kind](body)
+            case kind:
+                return _REPLIES[kind](**dict(body))
+
+
+_REPLIES: dict[str, Callable[..., model.Reply]] = {
+    "say": model.Say,
+    "read": model.Read,
+    "fail": model.Fail,
+    "hold": model.Hold,
+    "allow": model.Verdict,
+    "write": model.Write,
+    "mcp": model.Mcp,
+    "subagent": model.Subagent,
+    "tool": model.Tool,
+}

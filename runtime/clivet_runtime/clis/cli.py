@@ -1,0 +1,83 @@
+"""All that is known of one CLI. Its parts are properties, so that each loads when first used."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+lazy from collections.abc import Callable, Mapping
+
+lazy from clivet_runtime.clis.driver import Driver
+lazy from clivet_runtime.clis.host import Host, Mailbox, Notifier, Plugin
+lazy from clivet_runtime.clis.logs import Logs, Plans
+
+
+class HomeFolder(NamedTuple):
+    variable: str
+    default: str
+    """Relative to the user's home."""
+
+
+class Identity(NamedTuple):
+    """How the CLI marks the commands that it runs."""
+
+    session_variable: str
+    other_variables: tuple[str, ...] = ()
+    """What else ties a process to that session, and so is kept from a new agent."""
+
+
+class SandboxFiles(NamedTuple):
+    """The CLI's own files. Names are relative to its home folder, unless said otherwise."""
+
+    settings: str
+    sign_ins: tuple[str, ...]
+    """JSON files with the tokens for the vendor and for MCP servers."""
+    refresh_token: str
+    """The key, at any depth of those files, whose value renews a sign-in."""
+    fresh: tuple[str, ...]
+    """Patterns for what a task starts without: other sessions, and databases that are in use."""
+    beside: tuple[str, ...] = ()
+    """What else the CLI writes for itself, relative to the user's home."""
+
+
+class Cli(ABC):
+    name: str
+    """What users type, and the name of its executable."""
+    title: str
+    home: HomeFolder
+    identity: Identity | None = None
+    """Without it, an agent in this CLI calls `dispatch` with `--caller`."""
+    sandbox: SandboxFiles | None = None
+    """Without it, `--sandbox` is refused."""
+
+    @property
+    @abstractmethod
+    def sessions(self) -> Logs: ...
+
+    @property
+    def plans(self) -> Plans | None:
+        """For a CLI that starts turns by itself."""
+        return None
+
+    @property
+    def driver(self) -> type[Driver] | None:
+        """Without it, `dispatch spawn` is refused."""
+        return None
+
+    @property
+    def host(self) -> Host | None:
+        """Without it, an agent in this CLI is told to use `wait` and `inbox`."""
+        return None
+
+    def notifier(
+        self, session: str, mailbox: Mailbox, executable: Callable[[str, Mapping[str, str]], str]
+    ) -> Notifier | None:
+        """For a host that no command can wake, so that the daemon must announce its news."""
+        return None
+
+    @property
+    def plugin(self) -> Plugin | None:
+        """What dispatch ships for the CLI's own plugin system."""
+        return None
+
+    @property
+    def lab(self) -> Any:
+        """A `clivet.clis.base.LabParts`. Without it, clivet cannot test the CLI."""
+        return None

@@ -1,0 +1,119 @@
+"""The one interface behind which each CLI's protocol hides.
+
+A driver starts no process. Its owner does, in this order::
+
+    driver = drivers.create("codex", launch, on_signal)
+    process = start(driver.command(), launch.cwd, driver.environment())
+    channel = Channel(process.stdout, process.stdin)
+    await driver.open(channel)
+    await driver.submit(message_id, text)   # any number of times, one at a time
+    ...                                     # signals arrive, until `Idle`
+    await driver.stop()                     # busy or idle; then end the process
+
+The owner sets every time limit, and learns of a crash from `channel.closed()`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, get_args
+
+from clivet_runtime import replies
+from clivet_runtime.clis.signals import Signal
+from clivet_runtime.clis.transport import AgentError, Channel
+
+Tier = replies.Tier
+TIERS: tuple[Tier, ...] = get_args(Tier)
+
+
+class UnknownModel(AgentError):
+    """The CLI does not offer the model or the effort. The message lists what it does offer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """One start of a CLI. Pass `model` and `effort` again when resuming a `session`."""
+
+    executable: str
+    cwd: Path
+    env: Mapping[str, str]
+    tier: Tier = "work"
+    session: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    instructions: str = ""
+    mcp_command: Sequence[str] = ()
+    """Serves `ask`, `tell` and `answers` to a CLI whose sandbox can block the daemon's socket."""
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    id: str
+    aliases: tuple[str, ...] = ()
+    efforts: tuple[str, ...] = ()
+    default_effort: str | None = None
+    hidden: bool = False
+    """Usable by name, but left out of lists."""
+
+
+@dataclass(frozen=True, slots=True)
+class Catalogue:
+    """A CLI's models, and the model and effort of a task that asks for neither."""
+
+    models: tuple[Model, ...]
+    default_model: str | None
+    default_effort: str | None
+
+
+class Driver(ABC):
+    """Speaks one CLI's protocol for one process. Errors are `AgentError`s."""
+
+    limits: ClassVar[Mapping[Tier, str]]
+    """For each tier, one sentence for the caller on what the task cannot do."""
+
+    resume_arguments: ClassVar[tuple[str, ...]]
+    """What a person types between the executable and a session id to take the session over."""
+
+    exit_secs: ClassVar[float] = 2.0
+    """After `stop`, how long the CLI's own process is worth waiting for once it is terminated."""
+
+    collision: ClassVar[str | None] = None
+    """What the CLI prints as it exits because another copy is setting up the same home."""
+
+    def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
+        self.launch = launch
+        self.emit = emit
+
+    @abstractmethod
+    def command(self) -> list[str]:
+        """The process to start, in `launch.cwd`."""
+
+    def environment(self) -> dict[str, str]:
+        return dict(self.launch.env)
+
+    @abstractmethod
+    async def open(self, channel: Channel) -> None:
+        """Start or resume the session. Refuses a model, effort or tier that the CLI cannot give."""
+
+    @abstractmethod
+    async def submit(self, message: str, text: str) -> bool:
+        """Return once the CLI has accepted the text: True if it joins a running turn.
+
+        `message` is any unique id. It comes back in `MessageRead`.
+        """
+
+    @abstractmethod
+    def decide(self, request: str, allow: bool, reason: str = "") -> None:
+        """Answer one `ApprovalAsked`. The reason for a denial reaches the model."""
+
+    @abstractmethod
+    async def stop(self) -> None:
+        """Interrupt the turn, end background work, drop unread input and let the log settle.
+
+        Safe at any moment, also before or during `open`, and after the CLI has exited.
+        """
+
+    @abstractmethod
+    async def models(self, channel: Channel) -> Catalogue:
+        """List the models, in place of `open`. Makes no session and no inference request."""

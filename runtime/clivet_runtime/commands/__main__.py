@@ -1,0 +1,5 @@
+import sys
+
+from clivet_runtime.commands import main
+
+sys.exit(main())
