@@ -6,7 +6,7 @@ import pytest
 
 from clivet.deadline import Deadline
 from clivet.errors import ClivetError
-from clivet.scenario.run.participants import Cast
+from clivet.scenario.run.participants import Participants
 from tests.scenario.project import Project
 
 # Here the delay is the subject, so there is no event to wait on in its place.
@@ -77,7 +77,9 @@ def test_a_rule_that_missed_its_task_is_no_fault_of_the_cli(monkeypatch, turns_o
     statuses = [{"id": "1", "name": "parent", "owner": "user", "session": "the-parents"}]
     common = {"agent": "claude", "sandbox": False, "created": 0}
     client = SimpleNamespace(tasks=lambda everyone: {"tasks": [s | common for s in statuses]})
-    cast = Cast(SimpleNamespace(client=lambda: client, builds={}, env={}), Deadline(60), "dispatch")
+    cast = Participants(
+        SimpleNamespace(client=lambda: client, builds={}, env={}), Deadline(60), "dispatch"
+    )
     monkeypatch.setattr(cast, "log", lambda actor: None)
 
     assert not cast.is_asker(SimpleNamespace(session=turns_out_to_be, parent=None), "parent/1")
