@@ -5,10 +5,11 @@ import contextlib
 import re
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, ClassVar
 
 from clivet_runtime.agents.turns import Turns
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Driver, Launch, UnknownModel
 from clivet_runtime.clis.signals import Activity, Notice, Signal
 from clivet_runtime.clis.transport import AgentError, Channel, Closed, Envelope, Message
@@ -75,7 +76,7 @@ class BaseDriver(Driver):
         self.channel = channel
         channel.listen(self.envelope, self._receive)
 
-    async def submit(self, message: str, text: str) -> bool:
+    async def submit(self, message: str, text: str, attachments: Sequence[Attachment] = ()) -> bool:
         if self.stopping:
             raise AgentError("the agent is being stopped and takes no more input")
         self._has_input = True

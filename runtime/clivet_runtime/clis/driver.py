@@ -2,6 +2,7 @@
 
 A driver starts no process. Its owner does, in this order::
 
+    drivers.kind("codex").check(launch, attachments)
     driver = drivers.create("codex", launch, on_signal)
     process = start(driver.command(), launch.cwd, driver.environment())
     channel = Channel(process.stdout, process.stdin)
@@ -17,11 +18,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, get_args
+from typing import Any, ClassVar, get_args
 
 from clivet_runtime import replies
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.signals import Signal
 from clivet_runtime.clis.transport import AgentError, Channel
+from clivet_runtime.errors import UsageError
 
 Tier = replies.Tier
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -33,7 +36,7 @@ class UnknownModel(AgentError):
 
 @dataclass(frozen=True, slots=True)
 class Launch:
-    """One start of a CLI. Pass `model` and `effort` again when resuming a `session`."""
+    """One start of a CLI. A CLI forgets its options, so pass them again to resume a `session`."""
 
     executable: str
     cwd: Path
@@ -43,8 +46,15 @@ class Launch:
     model: str | None = None
     effort: str | None = None
     instructions: str = ""
+    """Added to the system prompt."""
     mcp_command: Sequence[str] = ()
     """Serves `ask`, `tell` and `answers` to a CLI whose sandbox can block the daemon's socket."""
+    schema: Mapping[str, Any] | None = None
+    """A JSON Schema for each turn's answer. The CLI is asked to keep to it, but may not."""
+    flags: Sequence[str] = ()
+    """The user's own arguments for the CLI."""
+    fork: str | None = None
+    """With no `session`: start from a copy of this session, which stays as it was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +95,20 @@ class Driver(ABC):
         self.launch = launch
         self.emit = emit
 
+    @classmethod
+    def check(cls, launch: Launch, attachments: Sequence[Attachment] = ()) -> None:
+        """Raise `UsageError` for what the CLI cannot do, or a flag that would loosen the tier.
+
+        Starts no process.
+        """
+        if launch.schema is not None or launch.flags or launch.fork or attachments:
+            raise UsageError("this CLI takes no schema, flags, fork or attachment from dispatch")
+
+    @classmethod
+    def left_out(cls, launch: Launch) -> str | None:
+        """Which of an untrusted checkout's settings the task goes without, and how to trust it."""
+        return None
+
     @abstractmethod
     def command(self) -> list[str]:
         """The process to start, in `launch.cwd`."""
@@ -97,7 +121,7 @@ class Driver(ABC):
         """Start or resume the session. Refuses a model, effort or tier that the CLI cannot give."""
 
     @abstractmethod
-    async def submit(self, message: str, text: str) -> bool:
+    async def submit(self, message: str, text: str, attachments: Sequence[Attachment] = ()) -> bool:
         """Return once the CLI has accepted the text: True if it joins a running turn.
 
         `message` is any unique id. It comes back in `MessageRead`.

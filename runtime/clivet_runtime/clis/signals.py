@@ -106,6 +106,23 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
+class Usage:
+    """What was spent since the last `Usage`, built-in sub-agents included. Add them up.
+
+    One comes for each response of the model, so a budget can stop a turn part-way.
+    """
+
+    input_tokens: int = 0
+    """All that the model read, from a cache or not."""
+    output_tokens: int = 0
+    """Thinking included."""
+    cached_tokens: int = 0
+    """The part of `input_tokens` that was read from a cache."""
+    cost_usd: float | None = None
+    """Only where the CLI gives one, which may be as the turn ends."""
+
+
+@dataclass(frozen=True, slots=True)
 class TurnEnded:
     """`text` is the agent's answer; `error` says why a turn failed."""
 
@@ -146,6 +163,7 @@ Signal = (
     | Blocked
     | Background
     | Notice
+    | Usage
     | TurnEnded
     | Idle
     | Unknown

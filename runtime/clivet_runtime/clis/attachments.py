@@ -1,0 +1,62 @@
+"""Files that go to the model with a message."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from clivet_runtime.errors import UsageError
+
+MAX_BYTES = 20 << 20
+PDF = "application/pdf"
+TEXT = "text/plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file's content as it was when it was attached, so that it can be stored and sent again."""
+
+    name: str
+    data: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"cannot attach {path}: {error.strerror}") from None
+        if len(data) > MAX_BYTES:
+            raise UsageError(f"cannot attach {path}: it is larger than {MAX_BYTES >> 20} MiB")
+        return cls(path.name, data)
+
+    @property
+    def media_type(self) -> str:
+        """By the content: a vendor rejects an image whose stated type is not its own."""
+        data = self.data
+        if data.startswith(b"\x89PNG\r\n\x1a\n"):
+            return "image/png"
+        if data.startswith(b"\xff\xd8\xff"):
+            return "image/jpeg"
+        if data.startswith((b"GIF87a", b"GIF89a")):
+            return "image/gif"
+        if data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+            return "image/webp"
+        return PDF if data.startswith(b"%PDF-") else TEXT
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+    @property
+    def base64(self) -> str:
+        return base64.b64encode(self.data).decode("ascii")
+
+    @property
+    def text(self) -> str:
+        try:
+            return self.data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UsageError(
+                f"cannot attach {self.name}: it is not a PNG, JPEG, GIF, WebP, PDF or UTF-8 text"
+            ) from None
