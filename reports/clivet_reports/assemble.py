@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Literal
 
 from msgspec.structs import asdict, replace
 
@@ -18,7 +17,10 @@ class Target(Data, frozen=True, kw_only=True, order=True):
     platform: str
     mode: Mode
     sha256: str = ""
-    endpoint: Literal["", "custom"] = ""
+    local: bool = False
+    endpoint: str = ""
+    address: str = ""
+    model: str = ""
 
 
 class Observation(Data, frozen=True, kw_only=True):

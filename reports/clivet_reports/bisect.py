@@ -47,7 +47,9 @@ def trial_of(results: Sequence[Result]) -> Trial:
             return Trial(None, f"{result.id} held {result.held} of {result.runs} times", flaky=True)
         if not was_tested(result.outcome):
             return Trial(None, f"{result.outcome}: {result.reason}")
-    state: dict[Cell, bool] = {(result.id, result.via): result.outcome == "fails" for result in ran}
+    state: dict[Cell, bool] = {
+        (result.id, result.selected_by): result.outcome == "fails" for result in ran
+    }
     return Trial(state, ", ".join(f"{result.id} {result.outcome}" for result in ran))
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from clivet_reports.record import VERDICTS, Mode, Outcome, Record, Result, Via
+from clivet_reports.assemble import Target
+from clivet_reports.record import VERDICTS, Mode, Outcome, Record, Result, Route
 from clivet_reports.versions import version_key
 
 Run = tuple[Record, Result]
@@ -15,15 +16,20 @@ class Setting(NamedTuple):
 
     mode: Mode
     endpoint: str
+    model_id: str
     platform: str
 
     @classmethod
-    def of(cls, record: Record) -> Setting:
-        return cls(record.mode, record.endpoint, record.platform)
+    def of(cls, where: Record | Target) -> Setting:
+        endpoint = f"{where.endpoint} {where.address}".strip()
+        return cls(where.mode, endpoint, where.model, where.platform)
 
     @property
     def model(self) -> str:
-        return f"{self.mode} ({self.endpoint} endpoint)" if self.endpoint else self.mode
+        about = ", ".join(
+            filter(None, (self.endpoint and f"{self.endpoint} endpoint", self.model_id))
+        )
+        return f"{self.mode} ({about})" if about else self.mode
 
 
 class Line(NamedTuple):
@@ -31,7 +37,7 @@ class Line(NamedTuple):
 
     id: str
     setting: Setting
-    via: Via
+    via: Route
     cli: str
 
 
@@ -52,11 +58,11 @@ def newest_results(records: Iterable[Record]) -> dict[str, Result]:
 def fold(records: Sequence[Record]) -> dict[Line, dict[str, Cell]]:
     """Every line's cells by version, in version order. `records` come oldest first."""
     newest = newest_results(records)
-    lines: dict[tuple[str, Setting, Via, str], dict[str, list[Run]]] = defaultdict(dict)
+    lines: dict[tuple[str, Setting, Route, str], dict[str, list[Run]]] = defaultdict(dict)
     for record in sorted(records, key=lambda record: version_key(record.version)):
         setting = Setting.of(record)
         for result in record.results:
-            line = lines[result.id, setting, result.via, record.cli]
+            line = lines[result.id, setting, result.selected_by, record.cli]
             line.setdefault(record.version, []).append((record, result))
     return {
         Line(*key): {v: _decide(runs, newest[key[0]].digest) for v, runs in lines[key].items()}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from clivet_reports.assemble import Target
-from clivet_reports.cells import newest_results
+from clivet_reports.cells import Setting, newest_results
 from clivet_reports.record import VERDICTS, Record
 
 
@@ -13,7 +13,7 @@ class Settled:
     def __init__(self, records: Sequence[Record]) -> None:
         newest = newest_results(records)
         self._cells = {
-            (_place(record), result.id, result.via, result.digest)
+            (_place(record), result.id, result.selected_by, result.digest)
             for record in records
             for result in record.results
             if result.outcome in VERDICTS and result.digest == newest[result.id].digest
@@ -24,5 +24,5 @@ class Settled:
         return (_place(target), claim_id, via, digest) in self._cells
 
 
-def _place(where: Record | Target) -> tuple[str, ...]:
-    return (where.cli, where.version, where.platform, where.mode, where.endpoint)
+def _place(where: Record | Target) -> tuple[str, str, Setting]:
+    return (where.cli, where.version, Setting.of(where))

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-FORMAT = 1
+FORMAT = 2
 
 Outcome = Literal["holds", "unproven", "fails", "flaky", "error", "not-run"]
 Mode = Literal["scripted", "live"]
 Via = Literal["dispatch", "terminal", "bare"]
-Basis = Literal["scenario", "probe"]
+Route = Literal["dispatch", "terminal", "bare", "command"]  # The last: the user's own started it.
+Basis = Literal["scenario", "probe", "test", "exec"]
 ShapeSource = Literal["log", "protocol", "tools"]
 Name = Annotated[str, Meta(min_length=1)]
 # With one zone, the order of these texts is the order of the times.
@@ -17,6 +18,8 @@ UtcTime = Annotated[str, Meta(pattern=r"^(\d{4}-\d\d-\d\d(T[\d:.]+(Z|\+00:00)?)?
 
 # The outcomes that say something about the claim.
 VERDICTS: frozenset[Outcome] = frozenset({"holds", "fails", "flaky"})
+# The user's own pytest tests and commands, which nothing sabotages.
+UNCONTROLLED: frozenset[Basis] = frozenset({"test", "exec"})
 
 
 class Data(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -40,11 +43,21 @@ class Control(Data, frozen=True, kw_only=True):
     bit: bool
 
 
+class Software(Data, frozen=True, kw_only=True, order=True):
+    """Something of the user's own that took part in a cell."""
+
+    name: Name
+    version: str = ""  # A release, a commit or both. For readers: only `digest` is compared.
+    digest: Name
+    copied: bool = False  # Files whose content the claim's digest covers too.
+
+
 class Result(Data, frozen=True, kw_only=True):
     """One cell. Its repeats and matrix values are folded into it."""
 
     id: Name
-    via: Via
+    via: Route  # How the CLI was really started.
+    asked: Via | None = None  # The `--via` that selects the cell, if it is not `via`.
     outcome: Outcome
     claim: str = ""
     limits: str = ""
@@ -52,6 +65,10 @@ class Result(Data, frozen=True, kw_only=True):
     basis: Basis = "scenario"
     path: str = ""  # What `clivet run` takes to repeat it: relative, with forward slashes.
     digest: str = ""
+    digest_alone: str = ""  # Without the files that it copies, if it copies any.
+    software: tuple[Software, ...] = ()
+    switched_off: tuple[str, ...] = ()  # What the lab kept the CLI from doing by default.
+    rejected: str = ""  # The field of a request that a live endpoint refused.
     reason: str = ""  # Why the outcome is not `holds`.
     known: str = ""  # The cause, if the failure was expected.
     runs: Annotated[int, Meta(ge=1)] = 1
@@ -60,6 +77,11 @@ class Result(Data, frozen=True, kw_only=True):
     checks: tuple[Check, ...] = ()
     controls: tuple[Control, ...] = ()
     shapes: tuple[int, ...] = ()  # Indexes into the record's shapes, set by `assemble`.
+
+    @property
+    def selected_by(self) -> Route:
+        """What names the cell, since a run that ends early shows no route."""
+        return self.asked or self.via
 
 
 class Shape(Data, frozen=True, kw_only=True, order=True):
@@ -79,7 +101,10 @@ class Record(Data, frozen=True, kw_only=True):
     date: UtcTime = ""
     clivet: str = ""
     sha256: str = ""
-    endpoint: Literal["", "custom"] = ""  # "custom": a live run that was not against the vendor.
+    local: bool = False  # A binary that the user named, and that is not the published one.
+    endpoint: str = ""  # Of a live run that was not against the vendor: its label, or "custom".
+    address: str = ""  # A short digest that tells endpoints without a label apart.
+    model: str = ""  # The id that a live run was told to use.
     tokens: int = 0
     results: tuple[Result, ...]
     shapes: tuple[Shape, ...] = ()

@@ -13,6 +13,9 @@ from clivet_reports.files import replace_file
 from clivet_reports.record import FORMAT, Record
 from clivet_reports.text import well_formed
 
+SURVEYS = "surveys"
+"""The name of the folders in a store that hold surveys, which are not records."""
+
 
 def write(store: Path, record: Record) -> Path:
     content = _encode(record)
@@ -31,7 +34,7 @@ def load(store: Path) -> list[Record]:
     records: dict[bytes, Record] = {}
     faults = []
     for path in sorted(store.rglob("*.[jJ][sS][oO][nN]")):
-        if path.name.startswith("."):
+        if path.name.startswith(".") or SURVEYS in path.relative_to(store).parts:
             continue
         try:
             content = path.read_bytes().removeprefix(codecs.BOM_UTF8)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
+from clivet_reports.cells import Setting
 from clivet_reports.record import Record
 lazy from clivet_reports.render import render
 
@@ -25,6 +26,8 @@ def append_job_summary(records: Sequence[Record]) -> None:
         for result in record.results
         if result.outcome in ("flaky", "error") or (result.outcome == "fails" and not result.known)
     ]
-    text = render("summary.md", counts=counts, surprises=surprises, most=_MOST_LISTED)
+    text = render(
+        "summary.md", counts=counts, surprises=surprises, most=_MOST_LISTED, setting=Setting.of
+    )
     with open(path, "a", encoding="utf-8") as file:
         file.write(text)

@@ -2,7 +2,9 @@ import codecs
 import json
 import os
 import shutil
+from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -29,6 +31,22 @@ SMALLEST = {
 def test_a_record_reads_back_as_written(tmp_path):
     written = record("1.0.0", shapes=shapes_of("log", [("user", {"text": "hi"})]))
     assert store.load(saved(tmp_path, written)) == [written]
+
+
+def test_real_records_of_format_1_open_whole():
+    folder = Path(__file__).with_name("stored") / "format-1"
+    written = [json.loads(path.read_bytes()) for path in sorted(folder.iterdir())]
+    assert [one["cli"] for one in written] == ["claude", "codex", "grok"]
+    loaded = sorted(store.load(folder), key=lambda one: one.cli)
+    assert json.loads(msgspec.json.encode(loaded)) == written
+
+
+def test_surveys_are_passed_over_in_a_store_and_in_one_copied_into_it(tmp_path):
+    top = saved(tmp_path / "surveys" / "evidence", record("1.0.0"))
+    for folder in (top / "surveys", top / "merged" / "surveys"):
+        folder.mkdir(parents=True)
+        (folder / "one.json").write_text("{}")
+    assert len(store.load(top)) == 1
 
 
 def test_copies_count_once_whatever_their_line_ends(tmp_path):
@@ -62,8 +80,8 @@ def test_a_lone_surrogate_in_someone_elses_record_is_replaced(tmp_path):
         (SMALLEST | {"results": [SMALLEST["results"][0] | {"shapes": [0]}]}, "names a shape"),
         (SMALLEST | {"results": [SMALLEST["results"][0] | {"held": 2}]}, "more often than it ran"),
         (SMALLEST | {"date": "2030-01-01T23:00:00-04:00"}, r"damaged.*\$\.date"),
-        (SMALLEST | {"format": 2}, "format 2 is newer"),
-        ({"format": 2, "everything": "else"}, "format 2 is newer"),
+        (SMALLEST | {"format": 3}, "format 3 is newer"),
+        ({"format": 3, "everything": "else"}, "format 3 is newer"),
     ],
     ids=range(11),
 )

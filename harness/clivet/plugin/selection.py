@@ -124,5 +124,8 @@ def _is_about(record: Record, subject: Subject | None) -> bool:
 
 
 def _verdicts_only(record: Record) -> Record:
-    bare = (Result(id=r.id, via=r.via, outcome=r.outcome, digest=r.digest) for r in record.results)
+    bare = (
+        Result(id=r.id, via=r.selected_by, outcome=r.outcome, digest=r.digest)
+        for r in record.results
+    )
     return msgspec.structs.replace(record, results=tuple(bare), shapes=())
