@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clivet.model import Entry, Request, Rule, Say, Shell, Tool
+from clivet.model import Entry, Request, Response, Rule, Say, Shell, Tool
 from clivet.model.messages import Messages
 from clivet.model.request import since_last_reply, since_notice
 from clivet.model.responses import Responses
@@ -48,7 +48,7 @@ def test_the_first_rule_that_fits_gets_the_groups():
 
 @given(st.text(min_size=1), st.text())
 def test_a_reply_reads_back_unchanged_in_both_formats(text, argument):
-    reply, body = Tool("t", {"a": argument}, say=text), {"model": "m"}
+    reply, body = Response([Say(text), Tool("t", {"a": argument})]), {"model": "m"}
     content = Messages().response(reply, body)["content"]
     echoes = {
         Messages(): {"messages": [{"role": "assistant", "content": content}]},

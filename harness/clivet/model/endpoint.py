@@ -1,6 +1,7 @@
 """The HTTP side of a lab's model. Each CLI is served under its own name, as in `/codex/v1/...`."""
 
 import asyncio
+import json
 import socket
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Protocol
@@ -11,7 +12,7 @@ from clivet.errors import ClivetError
 from clivet.model.dialect import Dialect
 from clivet.model.live import Live
 from clivet.model.relay import Relay
-from clivet.model.replies import Fail, Say, Tool
+from clivet.model.replies import Fail, Spelled
 from clivet.model.request import Request
 
 MAX_REQUEST_BYTES = 256 * 2**20
@@ -31,7 +32,7 @@ class Model(Protocol):
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request: ...
 
-    async def answer(self, request: Request) -> tuple[Say | Tool | Fail, list[str]]: ...
+    async def answer(self, request: Request) -> tuple[Spelled | Fail, list[str]]: ...
 
 
 class Endpoint:
@@ -87,21 +88,41 @@ class Endpoint:
         if isinstance(answer, Fail):
             return _failure(answer)
         response = dialect.wire.response(answer, request.body)
-        if not request.body.get("stream"):
-            return web.json_response(response)
-        first, *rest = dialect.wire.stream(response)
-        headers = answer.headers if isinstance(answer, Say) else {}
-        stream = web.StreamResponse(headers={"content-type": "text/event-stream", **headers})
+        broken = answer.cut is not None or answer.error is not None
+        if request.body.get("stream"):
+            wire, kind = dialect.wire, "text/event-stream"
+            first, *rest = wire.broken_stream(response, answer) if broken else wire.stream(response)
+        elif answer.error is not None:
+            return _failure(Fail(500, answer.error))
+        elif broken:
+            first, rest, kind = json.dumps(response).encode()[:-1], [], "application/json"
+        else:
+            return web.json_response(response, headers=answer.headers)
+        stream = web.StreamResponse(headers={"content-type": kind, **answer.headers})
         await stream.prepare(http)
         await stream.write(first)
         for gate in late_gates:
             await self._model.hold(gate)
-        await stream.write_eof(b"".join(rest))
+        if broken and answer.error is None:
+            await stream.write(b"".join(rest))
+            hang_up(http)
+        else:
+            await stream.write_eof(b"".join(rest))
         return stream
 
 
+def hang_up(http: web.BaseRequest) -> None:
+    """Close the connection once what was written is out, leaving the response unfinished."""
+    if http.transport:
+        http.transport.close()
+
+
 def _failure(fail: Fail) -> web.Response:
+    if isinstance(fail.body, str):
+        return web.Response(body=fail.body.encode(), status=fail.status, headers=fail.headers)
     kinds = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
     kind = kinds.get(fail.status, "api_error" if fail.status >= 500 else "invalid_request_error")
-    body = {"type": "error", "error": {"type": kind, "message": fail.message}}
-    return web.json_response(body, status=fail.status)
+    usual = {"type": "error", "error": {"type": kind, "message": fail.message}}
+    response = web.json_response(usual if fail.body is None else fail.body, status=fail.status)
+    response.headers.update(fail.headers)
+    return response

@@ -1,8 +1,8 @@
 """What the scripted model can answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,13 @@ class Say:
     text: str
     headers: Mapping[str, str] = field(default_factory=dict)
     """Added to the HTTP response."""
+    phase: Literal["commentary", "final_answer"] | None = None
+    """Only the Responses format has phases."""
+
+
+@dataclass(frozen=True)
+class Think:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -69,9 +76,39 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Usage:
+    input: int = 10
+    """Without what was read from the cache."""
+    output: int = 5
+    cached: int = 0
+
+
+@dataclass(frozen=True)
+class Response[B = Block]:
+    """Several blocks in one reply. Calls among them are parallel calls."""
+
+    blocks: Sequence[B] = ()
+    stop: str | None = None
+    """`max_tokens` and `refusal` are put in each format's terms. Any other is sent as it is."""
+    usage: Usage = Usage()
+    model: str | None = None
+    """The model that says it answered. By default, the one that was asked."""
+    category: str | None = None
+    """Of a refusal."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cut: Literal["inside", "after"] | None = None
+    """The stream breaks off, inside the last block or after it."""
+    error: str | None = None
+    """The stream breaks off with this error event, in place of a dropped connection."""
+
+
+@dataclass(frozen=True)
 class Fail:
     status: int = 400
     message: str = "The script fails this request."
+    body: Mapping[str, Any] | str | None = None
+    """Sent in place of the usual error around `message`."""
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -86,4 +123,7 @@ class Hold:
 
 
 Action = Shell | Read | Write | Mcp | Subagent
-Reply = Say | Action | Tool | Verdict | Fail | Hold
+Block = Say | Think | Action | Tool | Verdict
+Reply = Block | Response | Fail | Hold
+type Spelled = Response[Say | Think | Tool]
+"""A response whose calls have the CLI's own names."""

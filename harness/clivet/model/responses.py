@@ -4,15 +4,17 @@ import json
 import time
 from collections.abc import Iterable, Iterator
 
-from clivet.model.replies import Say, Tool
+from clivet.model.replies import Say, Spelled, Think, Tool
 from clivet.model.request import Entry, Role
 from clivet.model.wire import Json, Wire, fresh_id, texts
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+_INCOMPLETE = {"max_tokens": "max_output_tokens", "refusal": "content_filter"}
 
 
 class Responses(Wire):
     path = "/v1/responses"
+    closing_events = 1
 
     def entries(self, body: Json) -> Iterator[Entry]:
         for text in texts(body.get("instructions")):
@@ -38,28 +40,32 @@ class Responses(Wire):
         effort: str | None = (body.get("reasoning") or {}).get("effort")
         return effort
 
-    def response(self, reply: Say | Tool, body: Json) -> Json:
-        if isinstance(reply, Say):
-            output = [_message(reply.text)]
-        else:
-            output = [*([_message(reply.say)] if reply.say else []), _call(reply)]
+    def response(self, reply: Spelled, body: Json) -> Json:
+        usage = reply.usage
+        reason = reply.stop and _INCOMPLETE.get(reply.stop, reply.stop)
         return {
             "id": fresh_id("resp"),
             "object": "response",
             "created_at": int(time.time()),
-            "model": body["model"],
-            "status": "completed",
-            "output": output,
+            "model": reply.model or body["model"],
+            "status": "incomplete" if reason else "completed",
+            "incomplete_details": {"reason": reason} if reason else None,
+            "output": [_item(block) for block in reply.blocks],
             # Grok takes the effort that it logs from this echo.
             "reasoning": body.get("reasoning"),
             "usage": {
-                "input_tokens": 10,
-                "input_tokens_details": {"cached_tokens": 0},
-                "output_tokens": 5,
+                "input_tokens": usage.input + usage.cached,
+                "input_tokens_details": {"cached_tokens": usage.cached},
+                "output_tokens": usage.output,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": 15,
+                "total_tokens": usage.input + usage.cached + usage.output,
             },
         }
+
+    def error_event(self, message: str, response: Json) -> Json:
+        error = {"code": "server_error", "message": message}
+        failed: Json = {**response, "status": "failed", "output": [], "usage": None, "error": error}
+        return {"type": "response.failed", "response": failed, "sequence_number": 0}
 
     def events(self, response: Json) -> Iterator[Json]:
         for number, event in enumerate(_events(response)):
@@ -88,14 +94,22 @@ def _tool_names(tools: Iterable[Json]) -> Iterator[str]:
             yield tool.get("name", tool["type"])
 
 
-def _message(text: str) -> Json:
-    return {
-        "type": "message",
-        "id": fresh_id("msg"),
-        "role": "assistant",
-        "status": "completed",
-        "content": [{"type": "output_text", "text": text, "annotations": []}],
-    }
+def _item(block: Say | Think | Tool) -> Json:
+    match block:
+        case Say(text, phase=phase):
+            return {
+                "type": "message",
+                "id": fresh_id("msg"),
+                "role": "assistant",
+                "status": "completed",
+                "content": [{"type": "output_text", "text": text, "annotations": []}],
+                **({"phase": phase} if phase else {}),
+            }
+        case Think(text):
+            summary = [{"type": "summary_text", "text": text}]
+            return {"type": "reasoning", "id": fresh_id("rs"), "summary": summary}
+        case Tool():
+            return _call(block)
 
 
 def _call(tool: Tool) -> Json:
@@ -123,5 +137,14 @@ def _events(response: Json) -> Iterator[Json]:
                 "delta": item["content"][0]["text"],
                 "logprobs": [],
             }
+        elif item["type"] == "reasoning":
+            yield {"type": "response.output_item.added", **place, "item": item | {"summary": []}}
+            yield {
+                "type": "response.reasoning_summary_text.delta",
+                **place,
+                "item_id": item["id"],
+                "summary_index": 0,
+                "delta": item["summary"][0]["text"],
+            }
         yield {"type": "response.output_item.done", **place, "item": item}
-    yield {"type": "response.completed", "response": response}
+    yield {"type": f"response.{response['status']}", "response": response}

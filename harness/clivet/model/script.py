@@ -1,8 +1,9 @@
-"""Chooses a reply from the request alone. There is no counter, because CLIs retry."""
+"""Chooses a reply from the request, so that a CLI that retries gets the same one again."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from clivet.model.replies import Reply, Say, Shell
 from clivet.model.request import Kind, Request, joined
@@ -21,17 +22,28 @@ class Rule:
     request: Kind = "main"
     applies: Callable[[Request], bool] | None = None
     """Narrows the rule, to one task for example. It runs in a thread, and may block."""
+    model: str | None = None
+    """A regular expression that the id of the model asked must match."""
+    times: int | None = None
+    """The rule fits only this many requests, as for a fault that a retry gets past."""
+    _fitted: Iterator[int] = field(
+        default_factory=itertools.count, init=False, repr=False, compare=False
+    )
+
+    def reply_to(self, request: Request) -> Reply | None:
+        if self.request != request.kind or not re.search(self.model or "", request.model):
+            return None
+        groups = _groups(self, request)
+        if groups is None or (self.applies and not self.applies(request)):
+            return None
+        if self.times is not None and next(self._fitted) >= self.times:
+            return None
+        return self.reply(groups) if callable(self.reply) else self.reply
 
 
 def scripted_reply(rules: Iterable[Rule], request: Request) -> Reply | None:
     """The reply of the first rule that fits."""
-    for rule in rules:
-        if rule.request != request.kind:
-            continue
-        groups = _groups(rule, request)
-        if groups is not None and (rule.applies is None or rule.applies(request)):
-            return rule.reply(groups) if callable(rule.reply) else rule.reply
-    return None
+    return next(filter(None, (rule.reply_to(request) for rule in rules)), None)
 
 
 def _groups(rule: Rule, request: Request) -> dict[str, str] | None:
@@ -45,7 +57,7 @@ def _groups(rule: Rule, request: Request) -> dict[str, str] | None:
     return groups
 
 
-def default_reply(request: Request) -> Reply:
+def default_reply(request: Request) -> Say | Shell:
     """Do as asked, else repeat the tool result, so that most scenarios need no rule."""
     asked = [
         command

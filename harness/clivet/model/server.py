@@ -4,15 +4,29 @@ import asyncio
 import json
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from clivet.errors import CliError, ClivetError
 from clivet.model import loop
 from clivet.model.dialect import Dialect
 from clivet.model.live import Live
-from clivet.model.replies import Fail, Hold, Read, Reply, Say, Tool, Verdict, Write
+from clivet.model.replies import (
+    Block,
+    Fail,
+    Hold,
+    Read,
+    Reply,
+    Response,
+    Say,
+    Spelled,
+    Think,
+    Tool,
+    Verdict,
+    Write,
+)
 from clivet.model.request import Request, since_last_reply
 from clivet.model.script import Rule, default_reply, scripted_reply
 lazy from clivet.model.endpoint import Endpoint
@@ -70,7 +84,7 @@ class ModelServer:
     def close(self) -> None:
         loop.run(self._endpoint.result().close())
 
-    async def answer(self, request: Request) -> tuple[Say | Tool | Fail, list[str]]:
+    async def answer(self, request: Request) -> tuple[Spelled | Fail, list[str]]:
         """The script's reply, and the gates at which its stream is to pause."""
         reply: Reply | None = None
         if self.rules:
@@ -82,9 +96,25 @@ class ModelServer:
             else:
                 await self.hold(reply.gate)
             reply = reply.then
-        if isinstance(reply, Read | Write) and reply.path.startswith("~/"):
-            reply = replace(reply, path=(self._home / reply.path[2:]).as_posix())
-        return _spelled_out(reply, request, self.dialects[request.cli]), late_gates
+        reply = reply or _default(request, self.dialects[request.cli])
+        if isinstance(reply, Fail):
+            return reply, late_gates
+        whole: Response[Any] = reply if isinstance(reply, Response) else Response([reply])
+        blocks = [part for block in whole.blocks for part in self._spelled_out(block, request)]
+        headers = {**block.headers for block in blocks if isinstance(block, Say)}
+        return replace(whole, blocks=blocks, headers={**headers, **whole.headers}), late_gates
+
+    def _spelled_out(self, block: Block, request: Request) -> Iterator[Say | Think | Tool]:
+        """A block in the CLI's own terms."""
+        dialect = self.dialects[request.cli]
+        if isinstance(block, Read | Write) and block.path.startswith("~/"):
+            block = replace(block, path=(self._home / block.path[2:]).as_posix())
+        if isinstance(block, Tool) and block.say:
+            yield Say(block.say)
+        if isinstance(block, Verdict):
+            yield dialect.verdict(block.allow, block.reason, request)
+        else:
+            yield block if isinstance(block, Say | Think | Tool) else dialect.tool(block, request)
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request:
         dialect, body = self.dialects[cli], json.loads(raw)
@@ -119,18 +149,14 @@ class ModelServer:
         return endpoint
 
 
-def _spelled_out(reply: Reply | None, request: Request, dialect: Dialect) -> Say | Tool | Fail:
-    """A reply in the CLI's own terms. Without one, the default for this kind of request."""
-    if reply is None:
-        if request.kind == "main":
-            reply = default_reply(request)
-        elif request.kind in ("reviewer", "classifier"):
-            reply = Verdict(allow=True)
-        elif request.kind == "compaction":
-            reply = dialect.summary(request)
-        else:
-            reply = dialect.side_reply(request)
-    if isinstance(reply, Verdict):
-        return dialect.verdict(reply.allow, reply.reason, request)
-    assert not isinstance(reply, Hold)
-    return reply if isinstance(reply, Say | Tool | Fail) else dialect.tool(reply, request)
+def _default(request: Request, dialect: Dialect) -> Block:
+    """The reply to a request that no rule fits."""
+    match request.kind:
+        case "main":
+            return default_reply(request)
+        case "reviewer" | "classifier":
+            return Verdict(allow=True)
+        case "compaction":
+            return dialect.summary(request)
+        case _:
+            return dialect.side_reply(request)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clivet.model.replies import Say, Tool
+from clivet.model.replies import Spelled
 from clivet.model.request import Entry
 
 Json = Mapping[str, Any]
@@ -16,6 +16,8 @@ class Wire(ABC):
     """Reads request bodies and writes responses. It does no I/O."""
 
     path: str
+    closing_events: int
+    """How many events follow the last block."""
 
     @abstractmethod
     def entries(self, body: Json) -> Iterator[Entry]: ...
@@ -27,12 +29,16 @@ class Wire(ABC):
     def effort(self, body: Json) -> str | None: ...
 
     @abstractmethod
-    def response(self, reply: Say | Tool, body: Json) -> Json:
+    def response(self, reply: Spelled, body: Json) -> Json:
         """The whole response, as a request that is not streamed gets it."""
 
     @abstractmethod
     def events(self, response: Json) -> Iterator[Json]:
         """The same response as server-sent events."""
+
+    @abstractmethod
+    def error_event(self, message: str, response: Json) -> Json:
+        """What a vendor sends when it fails in the middle of a response."""
 
     @abstractmethod
     def tokens(self, message: Json) -> int | None:
@@ -43,10 +49,22 @@ class Wire(ABC):
         """The header that carries a key."""
 
     def stream(self, response: Json) -> list[bytes]:
-        return [
-            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
-            for event in self.events(response)
-        ]
+        return [self.encoded(event) for event in self.events(response)]
+
+    def broken_stream(self, response: Json, reply: Spelled) -> list[bytes]:
+        events = list(self.events(response))[: -self.closing_events]
+        if reply.cut == "inside":
+            deltas = [index for index, event in enumerate(events) if self.is_delta(event)]
+            del events[max(deltas, default=0) + 1 :]
+        if reply.error is not None:
+            events.append(self.error_event(reply.error, response))
+        return [self.encoded(event) for event in events]
+
+    def is_delta(self, event: Json) -> bool:
+        return "delta" in event
+
+    def encoded(self, event: Json) -> bytes:
+        return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
 
 
 def fresh_id(prefix: str) -> str:
