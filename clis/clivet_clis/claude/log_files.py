@@ -16,6 +16,7 @@ from clivet_runtime.system.holders import running_since
 
 _SUFFIX = ".jsonl"
 _AGENT = "agent-"
+_AGENT_LOG = re.compile(r"[/\\]subagents[/\\](workflows[/\\][^/\\]+[/\\])?agent-[^/\\]*\Z")
 _NEAR_BYTES = 64 << 10
 # The longer these are, the faster a search passes over a log that has neither.
 _CUSTOM_TITLE = b'{"type":"custom-title","customTitle":'
@@ -41,7 +42,7 @@ class _Process(Struct):
 
 
 def identify(log: Path) -> tuple[Path, str] | None:
-    depth = 3 if _is_agent(log) else 1
+    depth = len(log.relative_to(_session_folder(log)).parts) + 1 if _is_agent(log) else 1
     if log.suffix != _SUFFIX or len(log.parents) <= depth or log.parents[depth].name != "projects":
         return None
     return log.parents[depth].parent, log.stem.removeprefix(_AGENT)
@@ -91,7 +92,7 @@ def segments(home: Path, log: Path) -> list[Segment]:
 def header(log: Path) -> Header:
     if not _is_agent(log):
         return Header()
-    return Header(parent=_agent_facts(log).parentAgentId or log.parents[1].name)
+    return Header(parent=_agent_facts(log).parentAgentId or _session_folder(log).name)
 
 
 def markers(log: Path) -> list[str]:
@@ -102,7 +103,7 @@ def children(home: Path, log: Path) -> list[tuple[str, Path]]:
     """Sub-agents of any depth share their main session's folder."""
     folder, parent = log.with_suffix(""), None
     if _is_agent(log):
-        folder, parent = log.parents[1], log.stem.removeprefix(_AGENT)
+        folder, parent = _session_folder(log), log.stem.removeprefix(_AGENT)
     found = [
         (_started(Path(child)), agent_id, child)
         for _, agent_id, child in _agents_of([str(folder)])
@@ -113,7 +114,7 @@ def children(home: Path, log: Path) -> list[tuple[str, Path]]:
 
 def holders(home: Path, session_id: str, log: Path) -> list[int]:
     if _is_agent(log):
-        session_id = log.parents[1].name
+        session_id = _session_folder(log).name
     notes = [files.read_json(path, _Process) for path in home.glob("sessions/*.json")]
     return sorted(
         note.pid
@@ -128,16 +129,21 @@ def nudge_arguments(session_id: str, text: str, held: bool) -> list[str] | None:
 
 
 def _is_agent(log: str | Path) -> bool:
-    return f"{os.sep}subagents{os.sep}{_AGENT}" in str(log)
+    return _AGENT in str(log) and bool(_AGENT_LOG.search(str(log)))
+
+
+def _session_folder(agent_log: Path) -> Path:
+    return agent_log.parents[3 if agent_log.parents[1].name == "workflows" else 1]
 
 
 def _agents_of(session_folders: list[str]) -> Iterator[Entry]:
     for folder in session_folders:
-        inside = f"{folder}{os.sep}subagents{os.sep}"
+        inside = f"{folder}{os.sep}subagents"
         if os.access(inside, os.F_OK):
-            for name, changed in files.listing(inside, _SUFFIX)[0].items():
-                if name.startswith(_AGENT):
-                    yield changed, name[len(_AGENT) : -len(_SUFFIX)], inside + name
+            for place in (inside, *files.folders(f"{inside}{os.sep}workflows")):
+                for name, changed in files.listing(place, _SUFFIX)[0].items():
+                    if name.startswith(_AGENT):
+                        yield changed, name[len(_AGENT) : -len(_SUFFIX)], place + os.sep + name
 
 
 def _agent_facts(log: str | Path) -> _AgentFacts:

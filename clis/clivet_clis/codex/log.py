@@ -1,7 +1,8 @@
 """Codex's rollout as events, in both of its history modes.
 
 Messages come from `event_msg` records: a `response_item` message may be injected context or a
-compaction's summary. Tool calls come from `response_item`, the only place that has every call.
+compaction's summary. Tool calls come from `response_item`, the only place that has every call
+of the model. The calls of its scripts come from their items.
 """
 
 import re
@@ -11,6 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from clivet_clis.codex import log_scripts
 from clivet_runtime.clis.events import Damage, Event, Header, Kind, Status
 from clivet_runtime.clis.logs import Batch
 from clivet_runtime.sessions.records import (
@@ -162,6 +164,13 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
             else:
                 if item.id in tools and item.status:
                     outcomes[item.id] = "completed" if item.status == "completed" else "failed"
+                elif (item.id or "").startswith(log_scripts.ID_PREFIX):
+                    # It can end after its turn, so it never opens one.
+                    for kind, text, tool, status in _scripted(line):
+                        stamp = record.timestamp
+                        yield Event(
+                            kind, text, turn, stamp, line, model, effort, tool, item.id, status
+                        )
                 continue
         elif name == "message":
             if payload.role == "assistant":
@@ -224,6 +233,13 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
 def type_of(record: dict[str, Any]) -> str:
     names = [("type",), ("payload", "type"), ("payload", "item", "type")]
     return "/".join(filter(None, [field_path(record, *keys) for keys in names]))
+
+
+def _scripted(line: bytes) -> Iterator[tuple[Kind, str, str, Status | None]]:
+    match decode_whole(line):
+        case {"payload": {"item": dict(item)}} if call := log_scripts.call_of(item):
+            yield "tool_call", call.text, call.tool, None
+            yield "tool_result", call.output, call.tool, call.status
 
 
 def _fill(header: Header, meta: _Payload) -> None:
