@@ -18,7 +18,7 @@ def test_thinking_and_parallel_calls(make_lab, each_cli):
     assert done.returncode == 0, done.stderr
     assert "plover" in done.stdout
     assert lab.path("a").exists() and lab.path("b").exists()
-    first, last = [request for request in lab.model.requests if request.kind == "main"]
+    _, last = [request for request in lab.model.requests if request.kind == "main"]
     assert [role for role, _ in last.news].count("tool_result") == 2
     assert "Ponder." in str(last.body)
 

@@ -1,6 +1,7 @@
 """The scripted model: a loopback server that speaks the vendors' wire formats."""
 
 from clivet.model.replies import (
+    Block,
     Fail,
     Hold,
     Mcp,
@@ -20,6 +21,7 @@ from clivet.model.request import Entry, Request
 from clivet.model.script import Rule
 
 __all__ = [
+    "Block",
     "Entry",
     "Fail",
     "Hold",

@@ -208,7 +208,7 @@ class DryRun:
             self._task((*source.place, "task"), rule.task)
         if rule.hold:
             self._gates.add(rule.hold)
-        for key in ("request", "fail", "hold"):
+        for key in ("request", "fail", "hold", "stop", "cut", "error"):
             if key in rule.model_fields_set:
                 self._scripted_only((*source.place, key))
 

@@ -279,14 +279,27 @@ class Trigger(ForClis):
     request: Word[Literal["main", "reviewer", "classifier"]] = "main"
     when: Pattern | None = None
     recall: Pattern | None = None
+    model: Pattern | None = None
+    times: Annotated[int, Field(ge=1)] | None = None
 
 
-class Rule(Trigger, Choice):
-    """One reply of the scripted model, and when it is given."""
+class Block(Choice):
+    """One part of a reply: a text, a thought or a call."""
 
-    kinds = ("say", "shell", "read", "write", "mcp", "subagent", "tool", "fail", "hold", "allow")
+    kinds: ClassVar[tuple[str, ...]] = (
+        "say",
+        "think",
+        "shell",
+        "read",
+        "write",
+        "mcp",
+        "subagent",
+        "tool",
+    )
 
     say: str | None = None
+    phase: Word[Literal["commentary", "final_answer"]] | None = None
+    think: Text | None = None
     shell: Text | None = None
     background: bool = False
     read: Text | None = None
@@ -294,16 +307,52 @@ class Rule(Trigger, Choice):
     mcp: McpCall | None = None
     subagent: Annotated[Subagent | None, _short_for("prompt")] = None
     tool: RawTool | None = None
-    fail: Annotated[int, Field(ge=400, le=599)] | None = None
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        if self.background and self.shell is None:
+            raise ValueError("background goes with shell")
+        if self.phase and self.say is None:
+            raise ValueError("phase goes with say")
+        return self
+
+
+class Failure(Part):
+    status: Annotated[int, Field(ge=400, le=599)]
+    body: Data = None
+    headers: dict[str, str] = {}
+
+
+class Usage(Part):
+    input: Count = 10
+    output: Count = 5
+    cached: Count = 0
+
+
+class Rule(Trigger, Block):
+    """One reply of the scripted model, and when it is given."""
+
+    kinds = (*Block.kinds, "blocks", "fail", "hold", "allow")
+
+    blocks: Many[Block] | None = None
+    fail: Annotated[Failure | None, _short_for("status")] = None
     hold: Name | None = None
     allow: bool | None = None
+    stop: Word[Name] | None = None
+    category: Name | None = None
+    usage: Usage = Field(default_factory=Usage)
+    cut: Word[Literal["inside", "after"]] | None = None
+    error: Text | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if self.background and self.shell is None:
-            raise ValueError("background goes with shell")
         if self.allow is not None and self.request == "main":
             raise ValueError("allow goes with request: reviewer or classifier")
+        if self.category and self.stop != "refusal":
+            raise ValueError("category goes with stop: refusal")
+        endings = sorted(self.model_fields_set & {"stop", "usage", "cut", "error"})
+        if endings and self.kind in ("fail", "hold"):
+            raise ValueError(f"{endings[0]} goes with a reply, and {self.kind} is none")
         return self
 
 

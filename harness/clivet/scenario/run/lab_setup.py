@@ -89,12 +89,18 @@ class ScriptedRule:
     """A rule of the file as the model server takes it, and the replies that it has given."""
 
     def __init__(self, source: Source, context: Context, participants: Participants) -> None:
-        self.given: list[schema.Rule] = []
+        self.given: list[schema.Block] = []
         self.source, self._context, self._participants = source, context, participants
         trigger = trigger_of(source, context)
         self._task = trigger.task
         self.rule = model.Rule(
-            self._reply, trigger.when, trigger.recall, trigger.request, self._applies
+            self._reply,
+            trigger.when,
+            trigger.recall,
+            trigger.request,
+            self._applies,
+            trigger.model,
+            trigger.times,
         )
 
     def _applies(self, request: model.Request) -> bool:
@@ -102,22 +108,38 @@ class ScriptedRule:
 
     def _reply(self, groups: Mapping[str, str]) -> model.Reply:
         rule = self.source.build(schema.Rule, {**self._context, **groups})
-        self.given.append(rule)
-        body = rule.body
-        match rule.kind:
-            case "shell":
-                return model.Shell(body, rule.background)
-            case "say" | "read" | "fail" | "hold" | "allow":
-                return _REPLIES[rule.kind](body)
-            case kind:
-                return _REPLIES[kind](**dict(body))
+        cli = self._context["cli"]
+        blocks = [block for block in rule.blocks or () if not block.clis or cli in block.clis]
+        self.given += [rule, *blocks]
+        if rule.fail:
+            return model.Fail(**dict(rule.fail))
+        if rule.hold:
+            return model.Hold(rule.hold)
+        return model.Response(
+            [_block(block) for block in ([rule] if rule.blocks is None else blocks)],
+            stop=rule.stop,
+            usage=model.Usage(**dict(rule.usage)),
+            category=rule.category,
+            cut=rule.cut,
+            error=rule.error,
+        )
 
 
-_REPLIES: dict[str, Callable[..., model.Reply]] = {
-    "say": model.Say,
+def _block(block: schema.Block) -> model.Block:
+    match block.kind:
+        case "say":
+            return model.Say(block.body, phase=block.phase)
+        case "shell":
+            return model.Shell(block.body, block.background)
+        case "think" | "read" | "allow":
+            return _BLOCKS[block.kind](block.body)
+        case kind:
+            return _BLOCKS[kind](**dict(block.body))
+
+
+_BLOCKS: dict[str, Callable[..., model.Block]] = {
+    "think": model.Think,
     "read": model.Read,
-    "fail": model.Fail,
-    "hold": model.Hold,
     "allow": model.Verdict,
     "write": model.Write,
     "mcp": model.Mcp,
