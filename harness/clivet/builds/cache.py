@@ -2,8 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
-import json
 import os
 import platform
 import re
@@ -11,6 +9,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import tempfile
 import time
@@ -18,12 +17,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import platformdirs
 lazy import psutil
 lazy from filelock import FileLock
 
 from clivet import clis
-from clivet.builds import npm
+from clivet.builds import hashes, npm
 from clivet.builds.specs import Spec, parse
 from clivet.errors import ClivetError, UsageError
 lazy from clivet.environment import base_environment
@@ -48,20 +48,41 @@ class Build:
         return f"{self.cli} {self.version}"
 
 
+class _Manifest(msgspec.Struct):
+    """A build as it was fetched."""
+
+    executable: str
+    sha256: str
+    others: list[str] = []
+    others_digest: str = ""
+
+
 def cache_directory() -> Path:
     chosen = os.environ.get("CLIVET_CACHE")
     return Path(chosen).expanduser().absolute() if chosen else _USER_CACHE
 
 
+def hash_memory() -> Path:
+    return cache_directory() / "hashes"
+
+
 def platform_tag() -> str:
-    """This machine, as npm names it: `linux-x64`, `darwin-arm64`, `win32-x64`."""
+    """This machine, as npm names it: `linux-x64`, `linux-x64-musl`, `darwin-arm64`, `win32-x64`."""
     machine = platform.machine().lower()
     names = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
-    return f"{sys.platform}-{names.get(machine, machine)}"
+    libc = "-musl" if "musl" in (sysconfig.get_config_var("HOST_GNU_TYPE") or "") else ""
+    return f"{sys.platform}-{names.get(machine, machine)}{libc}"
 
 
 def is_cached(spec: Spec) -> bool:
-    return spec.path is not None or (_folder(spec) / _MANIFEST).exists()
+    """Whether it is there and undamaged."""
+    return spec.path is not None or _intact(_folder(spec)) is not None
+
+
+def published_hash(cli: str, version: str) -> str | None:
+    """That of the published executable, if the cache knows it."""
+    manifest = _manifest(_folder(Spec(cli, version)))
+    return manifest.sha256 if manifest else None
 
 
 def _to_stderr(line: str) -> None:
@@ -69,25 +90,22 @@ def _to_stderr(line: str) -> None:
 
 
 def fetch(spec: Spec | str, progress: Progress = _to_stderr) -> Build:
-    """The build for a spec, downloaded if need be."""
+    """The build for a spec, downloaded if the cache lacks it or holds it damaged."""
     if isinstance(spec, str):
         spec = parse(spec)
     if spec.path:
         return _given(spec.cli, spec.path)
     assert spec.version
     folder = _folder(spec)
-    try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-    except FileNotFoundError:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with _lock(folder):
-            if not is_cached(spec):
-                _install(spec.cli, spec.version, folder, progress)
-            manifest = json.loads((folder / _MANIFEST).read_bytes())
+    if (manifest := _intact(folder)) is None:
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with _lock(folder):
+                manifest = _intact(folder) or _install(spec.cli, spec.version, folder, progress)
+        except OSError as error:
+            raise ClivetError(f"{spec} cannot be put in the cache: {error}") from error
         _evict(sparing=folder)
-    return Build(
-        spec.cli, spec.version, folder / manifest["executable"], manifest["sha256"], folder
-    )
+    return Build(spec.cli, spec.version, folder / manifest.executable, manifest.sha256, folder)
 
 
 @contextlib.contextmanager
@@ -115,15 +133,40 @@ def _lock(folder: Path) -> contextlib.AbstractContextManager[object]:
     return FileLock(f"{folder}.lock")
 
 
-def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
+def _manifest(folder: Path) -> _Manifest | None:
+    try:
+        return msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Manifest)
+    except OSError, ValueError, msgspec.DecodeError:
+        return None
+
+
+def _describe(folder: Path, executable: str, others: list[str]) -> _Manifest:
+    files = {name: folder / name for name in others}
+    digest = hashes.of_files(files, hash_memory()) if files else ""
+    return _Manifest(executable, hashes.of_file(folder / executable, hash_memory()), others, digest)
+
+
+def _intact(folder: Path) -> _Manifest | None:
+    """The manifest, if every file is still as it says."""
+    manifest = _manifest(folder)
+    if manifest and os.access(folder / manifest.executable, os.X_OK):
+        with contextlib.suppress(OSError):
+            if _describe(folder, manifest.executable, manifest.others) == manifest:
+                return manifest
+    return None
+
+
+def _install(cli: str, version: str, folder: Path, progress: Progress) -> _Manifest:
     package, started = clis.package(cli), time.monotonic()
     staging = folder.with_name(f".{folder.name}")
     shutil.rmtree(staging, ignore_errors=True)  # What a killed download left.
     staging.mkdir()
     try:
-        progress(f"{cli} {version}: downloading")
+        why = "the cached build is damaged; " if (folder / _MANIFEST).exists() else ""
+        progress(f"{cli} {version}: {why}downloading")
+        target = platform_tag() if package.has_musl_build else platform_tag().removesuffix("-musl")
         try:
-            tarball = npm.pack(package.platform_spec(version, platform_tag()), staging)
+            tarball = npm.pack(package.platform_spec(version, target), staging)
         except npm.NotPublished as error:
             raise npm.NotPublished(
                 f"{cli} {version} is not published for {platform_tag()} ({error}). "
@@ -134,14 +177,16 @@ def _install(cli: str, version: str, folder: Path, progress: Progress) -> None:
         try:
             _unpack(tarball, staging)
             executable = package.prepare(unpacked, ".exe" if sys.platform == "win32" else "")
-            digest = _sha256(executable)
+            files = (path for path in unpacked.rglob("*") if path.is_file() and path != executable)
+            names = [path.relative_to(unpacked).as_posix() for path in (executable, *sorted(files))]
+            manifest = _describe(unpacked, names[0], names[1:])
         except (OSError, tarfile.TarError) as error:
             raise ClivetError(f"{cli} {version} could not be unpacked: {error}") from error
-        manifest = {"executable": executable.relative_to(unpacked).as_posix(), "sha256": digest}
-        (unpacked / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+        (unpacked / _MANIFEST).write_bytes(msgspec.json.encode(manifest))
         shutil.rmtree(folder, ignore_errors=True)
         unpacked.rename(folder)
         progress(f"{cli} {version}: ready in {time.monotonic() - started:.0f} s")
+        return manifest
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
@@ -183,11 +228,6 @@ def _size(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @functools.cache
 def _given(cli: str, path: Path) -> Build:
     with tempfile.TemporaryDirectory() as home:
@@ -208,4 +248,4 @@ def _given(cli: str, path: Path) -> Build:
     version = re.search(r"\d+\.\d+\.\d+(-[a-z]+\.\d+)?", said)
     if version is None:
         raise ClivetError(f"`{path} --version` names no version: {said[-300:]!r}")
-    return Build(cli, version[0], path, _sha256(path))
+    return Build(cli, version[0], path, hashes.of_file(path, hash_memory()))

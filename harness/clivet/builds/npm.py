@@ -13,8 +13,14 @@ class NotPublished(ClivetError):
     """The registry has no such package or version."""
 
 
-def view(spec: str, field: str) -> Any:
-    return _npm("view", spec, field)
+def view(spec: str, field: str) -> list[str]:
+    """The values of a field. npm 11 prints a lone one bare, and npm 12 puts all in a list."""
+    found = _npm("view", spec, field)
+    values = found if isinstance(found, list) else [found]
+    flat = [value for each in values for value in (each if isinstance(each, list) else [each])]
+    if not flat or not all(isinstance(value, str) for value in flat):
+        raise ClivetError(f"`npm view {spec} {field}` gave no {field}")
+    return flat
 
 
 def pack(spec: str, folder: Path) -> Path:

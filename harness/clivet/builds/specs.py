@@ -63,15 +63,14 @@ def parse(text: str) -> Spec:
 def published(cli: str) -> tuple[str, ...]:
     """Every release of a CLI, oldest first."""
     versions = npm.view(clis.package(cli).name, "versions")
-    listed = [versions] if isinstance(versions, str) else versions
-    return tuple(sorted(filter(_RELEASE.fullmatch, listed), key=Version))
+    return tuple(sorted(filter(_RELEASE.fullmatch, versions), key=Version))
 
 
 def _version(cli: str, text: str) -> str:
     package = clis.package(cli)
     text = text.lower().removeprefix("v")
     if text == "latest":
-        text = npm.view(package.name, "dist-tags")["latest"]
+        text = npm.view(package.name, "dist-tags.latest")[0]
     if not _VERSION.fullmatch(text):
         raise UsageError(f"{text!r} is not a version of {cli}; write it like {cli}@{package.pin}")
     return text

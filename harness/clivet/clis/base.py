@@ -17,6 +17,8 @@ class Package(ABC):
 
     name: str
     pin: str
+    has_musl_build: bool = False
+    """Whether musl systems need the target `linux-x64-musl`. A static build does not."""
 
     def platform_spec(self, version: str, target: str) -> str:
         """The npm spec of the native build for a target such as `linux-x64`."""

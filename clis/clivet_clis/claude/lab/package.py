@@ -8,6 +8,7 @@ from clivet.clis.base import Package
 class ClaudePackage(Package):
     name = "@anthropic-ai/claude-code"
     pin = "2.1.358"
+    has_musl_build = True
 
     def prepare(self, unpacked: Path, suffix: str) -> Path:
         return unpacked / f"claude{suffix}"
