@@ -16,6 +16,13 @@ settings.register_profile(
 settings.load_profile("clivet")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "pinned" in getattr(item, "fixturenames", ()):
+            item.add_marker("real_cli")
+
+
 @pytest.fixture(scope="session")
 def pinned():
     """`pinned("codex")` is the pinned build, fetched on first use."""
