@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import clivet_runtime
+from clivet_runtime import clis
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.sandbox import plan
 from clivet_runtime.system.paths import find_program
@@ -56,14 +56,16 @@ def lay_out(
         raise DispatchError(reason)
     program = Path(find_program(argv[0], env) or argv[0])
     needed = [*programs, program.parent, program.resolve().parent, program, *map(Path, _SYSTEM)]
-    needed += [Path(sys.prefix), Path(sys.base_prefix), Path(clivet_runtime.__file__).parent]
+    needed += [Path(sys.prefix), Path(sys.base_prefix), *_own_packages()]
+    needed = [path for path in needed if path.is_absolute() and path.exists()]
     scratch = [*plan.SCRATCH, env.get("XDG_RUNTIME_DIR"), env.get("TMPDIR")]
     empty = [Path(path).resolve() for path in scratch if path and os.path.isdir(path)]
     return plan.plan(
         overlays=overlays,
         writable=[path.resolve() for path in writable],
         readable=[path.resolve() for path in readable],
-        programs=[path.resolve() for path in needed if path.is_absolute() and path.exists()],
+        programs=[path.resolve() for path in needed],
+        links={link: to for path in (*needed, Path(sys.executable)) for link, to in _links(path)},
         masks=masks,
         scratch=empty,
         is_folder=lambda path: os.path.isdir(path) if os.path.exists(path) else None,
@@ -83,3 +85,18 @@ def wrap(argv: Sequence[str], laid_out: plan.Plan, cwd: Path, env: Mapping[str, 
     ]
     enter = str(Path(__file__).with_name("enter.py"))
     return [sys.executable, "-I", "-S", enter, *overlays, "--", *command]
+
+
+def _own_packages() -> list[Path]:
+    """An editable install has them outside the environment."""
+    modules = [__name__, *(type(cli).__module__ for cli in clis.every())]
+    return [Path(str(sys.modules[name.partition(".")[0]].__file__)).parent for name in modules]
+
+
+def _links(path: Path) -> Iterator[tuple[Path, str]]:
+    """Each link on the way to an existing path, such as pyenv and uv put before an interpreter."""
+    for step in (*path.parents, path):
+        if step.is_symlink():
+            link = step.parent.resolve() / step.name
+            yield link, os.readlink(link)
+            yield from _links(link.parent / link.readlink())

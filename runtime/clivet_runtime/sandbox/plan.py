@@ -1,6 +1,6 @@
 """Decides what is mounted where. Does no I/O: every path that it is given is already resolved."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +77,7 @@ def plan(
     writable: Sequence[Path] = (),
     readable: Sequence[Path] = (),
     programs: Sequence[Path] = (),
+    links: Mapping[Path, str] | None = None,
     scratch: Sequence[Path] = (),
     masks: Sequence[Path],
     is_folder: Callable[[Path], bool | None],
@@ -84,7 +85,8 @@ def plan(
     """Lay out a read-only root with these exceptions. `is_folder` gives None for a missing path.
 
     `readable` paths are bound past any overlay, as a socket or FIFO must be. `programs` are bound
-    only where a mask would hide them. `scratch` folders are masked, but still there.
+    only where a mask would hide them, and so are the `links` that lead to them made again.
+    `scratch` folders are masked, but still there.
     """
     binds = {path: ["--ro-bind", str(path)] for path in readable}
     binds |= {path: ["--bind", str(path)] for path in writable}
@@ -98,7 +100,7 @@ def plan(
         if hidden(path):
             binds.setdefault(path, ["--ro-bind", str(path)])
 
-    mounts = dict(binds)
+    mounts = {path: ["--symlink", to] for path, to in (links or {}).items() if hidden(path)} | binds
     whiteouts: dict[Layer, set[Path]] = {layer: set() for layer in overlays}
     for mask in hiding:
         if hidden(mask) and mask not in scratch:
