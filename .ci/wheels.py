@@ -1,16 +1,16 @@
 """Check that every pinned dependency has a wheel for Windows and for macOS.
 
-`wheels.py PLATFORM FOLDER` installs one platform's wheels into FOLDER instead.
+`wheels.py PLATFORM PYTHON FOLDER` installs one platform's wheels into FOLDER instead.
 """
 
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
-PYTHON = "3.12"
 PLATFORMS = {"win_amd64": "win32", "macosx_14_0_arm64": "darwin", "macosx_14_0_x86_64": "darwin"}
 
 
@@ -24,19 +24,19 @@ def pins(system: str) -> list[str]:
     ]
 
 
-def pip(platform: str, *command: str) -> None:
+def pip(platform: str, python: str, *command: str) -> None:
     options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
-    target = ["--platform", platform, "--python-version", PYTHON]
+    target = ["--platform", platform, "--python-version", python]
     argv = [sys.executable, "-m", "pip", *command, *options, *target, *pins(PLATFORMS[platform])]
     done = subprocess.run(argv, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         sys.exit(f"{platform}: {done.stderr}")
 
 
-if len(sys.argv) == 3:
-    pip(sys.argv[1], "install", "--no-compile", "--target", sys.argv[2])
+if len(sys.argv) == 4:
+    pip(*sys.argv[1:3], "install", "--no-compile", "--target", sys.argv[3])
 else:
     with tempfile.TemporaryDirectory() as folder:
         for platform, system in PLATFORMS.items():
-            pip(platform, "download", "--dest", folder)
+            pip(platform, sysconfig.get_python_version(), "download", "--dest", folder)
             print(f"{platform}: all {len(pins(system))} pinned packages have a wheel")

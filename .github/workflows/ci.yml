@@ -21,10 +21,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-python@v6
-        with: {python-version: "3.11"}
+      - uses: actions/setup-python@v7
+        with: {python-version: "3.15"}
       - run: make lint
       - run: .venv/bin/python .ci/wheels.py
 
@@ -32,19 +32,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - {os: ubuntu-latest, python: "3.11"}
-          - {os: macos-latest, python: "3.12"}
-          - {os: windows-latest, python: "3.12"}
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-python@v6
-        with: {python-version: "${{ matrix.python }}"}
-      - uses: actions/setup-node@v5
-        with: {node-version: 22, package-manager-cache: false}
+      - uses: actions/setup-python@v7
+        with: {python-version: "3.15"}
+      - uses: actions/setup-node@v7
+        with: {node-version: 26, package-manager-cache: false}
       - name: Allow the sandboxes
         if: runner.os == 'Linux'
         run: |
@@ -61,7 +58,7 @@ jobs:
       - name: Run the catalogue with the scripted model
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: clivet run --evidence evidence
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: evidence-${{ matrix.os }}

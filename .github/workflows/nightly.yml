@@ -40,12 +40,12 @@ jobs:
       CLI: ${{ matrix.cli }}
       HAS_KEY: ${{ secrets[matrix.key] != '' }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-python@v6
-        with: {python-version: "3.12"}
-      - uses: actions/setup-node@v5
-        with: {node-version: 22, package-manager-cache: false}
+      - uses: actions/setup-python@v7
+        with: {python-version: "3.15"}
+      - uses: actions/setup-node@v7
+        with: {node-version: 26, package-manager-cache: false}
       - name: Allow the sandboxes
         if: runner.os == 'Linux'
         run: |
@@ -83,7 +83,7 @@ jobs:
         run: |
           mkdir "$RUNNER_TEMP/new"
           git ls-files --others -z -- "$EVIDENCE" | xargs -0 -I {} cp {} "$RUNNER_TEMP/new"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: evidence-${{ matrix.os }}-${{ matrix.cli }}
@@ -99,9 +99,9 @@ jobs:
       contents: write
       pull-requests: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
-        with: {python-version: "3.12"}
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with: {python-version: "3.15"}
       - name: Install clivet
         run: python -m pip install "${SOURCE:?set the repository variable CLIVET_SOURCE}"
       - name: Note the versions recorded so far
@@ -111,7 +111,7 @@ jobs:
             clivet report --evidence "$EVIDENCE" --format json |
               jq -r '.clis | to_entries[] | select(.value != []) | "\(.key) \(.value[-1])"' > "$RUNNER_TEMP/before"
           fi
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: evidence-*
           path: ${{ env.EVIDENCE }}
@@ -144,7 +144,7 @@ jobs:
           fi
       - name: Render the HTML page
         run: clivet report --evidence "$EVIDENCE" --out "$RUNNER_TEMP/tested-versions.html"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tested-versions
           path: ${{ runner.temp }}/tested-versions.html

@@ -19,8 +19,11 @@ WRITTEN = Path(".github/workflows/nightly-clivet.yml")
 
 
 def needs(*programs):
+    """`.ci/run` installs them all, and sets the variable so that a missing one fails."""
     missing = [program for program in programs if not shutil.which(program)]
-    return pytest.mark.skipif(bool(missing), reason=f"not on PATH: {missing}")
+    return pytest.mark.skipif(
+        bool(missing) and not os.environ.get("CLIVET_TEST_TOOLS"), reason=f"not on PATH: {missing}"
+    )
 
 
 def test_the_projects_own_workflow_is_the_one_that_users_get():

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from clivet import builds, clis
 
 _SPACE_PER_BUILD = 600e6
+_NODE = 26
 
 
 class Finding(NamedTuple):
@@ -39,7 +40,8 @@ def _builds() -> Iterator[Finding]:
         else:
             absent += 1
             yield Finding("note", str(spec), f"fetched on first use, or by `clivet install {spec}`")
-    yield _program("npm", "fetching builds", "install Node.js", required=absent > 0)
+    yield _program("npm", "fetching builds", f"install Node.js {_NODE}", required=absent > 0)
+    yield _node(required=absent > 0)
 
     cache = builds.cache_directory()
     existing = next(folder for folder in (cache, *cache.parents) if folder.exists())
@@ -51,6 +53,19 @@ def _builds() -> Iterator[Finding]:
         yield Finding("missing", "cache", detail)
     else:
         yield Finding("ok", "cache", f"{cache}, {free / 1e9:.0f} GB free")
+
+
+def _node(required: bool) -> Finding:
+    fix = f"install Node.js {_NODE} or later"
+    found = _program("node", "npm", fix, required)
+    if found.state != "ok":
+        return found
+    said = subprocess.run([found.detail, "--version"], capture_output=True, encoding="utf-8")
+    version = said.stdout.strip()
+    major = version.removeprefix("v").partition(".")[0]
+    if major.isdecimal() and int(major) >= _NODE:
+        return Finding("ok", "node", f"{found.detail}, {version}")
+    return Finding("missing", "node", f"{found.detail} is {version or 'broken'}; {fix}")
 
 
 def _programs() -> Iterator[Finding]:
