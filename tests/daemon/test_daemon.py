@@ -82,6 +82,7 @@ def test_after_a_crash_work_is_interrupted_and_unread_input_goes_out_again(rig):
     agents, session = rig.agents(), client.status(id)["session"]
     rig.kill()
     client = rig.start()
+    assert agents
     assert all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in agents)
     batch = client.inbox()
     assert [(item["task"], item["kind"]) for item in batch["items"]] == [

@@ -61,7 +61,8 @@ def test_its_command_lines_are_accepted():
     lines = re.findall(r"(?m)^clivet (.*)", text.replace("\\\n", " "))
     assert len(lines) > 10
     for line in lines:
-        assert parse(shlex.split(line, comments=True))
+        words = shlex.split(line, comments=True)
+        assert parse(words).handler.__module__ == f"clivet.commands.{words[0]}"
 
 
 def test_it_names_every_key_and_option():

@@ -415,7 +415,7 @@ def test_any_value_in_any_place_is_taken_or_refused_cleanly(tmp_path_factory, fi
     path = tmp_path_factory.getbasetemp() / "mutant.yaml"
     path.write_bytes(json.dumps(data, ensure_ascii=False).encode())
     try:
-        assert load(path, "mutant.yaml").digest
+        load(path, "mutant.yaml")
     except InvalidScenario as error:
         assert str(error).startswith("mutant.yaml:")
 

@@ -158,6 +158,7 @@ def test_damage_and_truncation_are_reported_beside_the_events(user, each_cli):
     session.path.write_bytes(b"\n" * 70_000 + session.path.read_bytes() + b'{"torn')
     outcome = user("read", session.id, "--json", "--window", "64k")
     assert outcome.code == 0
+    assert outcome.objects
     assert all("turn" not in event for event in outcome.objects)
     assert "truncated" in outcome.err
     assert "skipped 1 unfinished last line" in outcome.err

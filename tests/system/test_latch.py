@@ -2,6 +2,7 @@ import shlex
 import threading
 from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -60,3 +61,15 @@ def test_every_command_at_a_latch_passes(latch, arrived):
         assert arrived.wait(PATIENCE)
         assert latch.open(PATIENCE)
         assert [command.stdout.read() for command in commands] == [b"open\n"] * 3
+
+
+@linux_only
+def test_a_dead_command_is_noticed_where_poll_says_nothing(latch, arrived, monkeypatch):
+    silent = SimpleNamespace(register=lambda *_: None, poll=lambda _: [])
+    monkeypatch.setattr("select.poll", lambda: silent)
+    with popen(shlex.split(latch.command)) as command:
+        assert arrived.wait(PATIENCE)
+        assert latch.waiting
+        command.kill()
+        command.wait()
+        assert not latch.waiting

@@ -1,5 +1,7 @@
 """What only Windows has: access lists, restricted tokens and the host's job."""
 
+import asyncio
+import contextlib
 import os
 import subprocess
 import sys
@@ -21,7 +23,7 @@ import win32job
 import win32process
 import win32security
 
-from clivet_runtime.system.windows import listener, tokens
+from clivet_runtime.system.windows import channel, listener, tokens
 
 OURS = tokens.token_of(os.getpid())
 WRITE_RESTRICTED = 0x8
@@ -142,7 +144,7 @@ def test_a_daemon_outlives_a_job_that_lets_it_leave(tmp_path, may_leave):
     )
     win32job.SetInformationJobObject(job, kind, limits)
     with popen(python(STARTER, *python(STAY, tmp_path / "log")), creationflags=0x4) as host:
-        win32job.AssignProcessToJobObject(job, host._handle)
+        win32job.AssignProcessToJobObject(job, win32api.OpenProcess(0x0101, False, host.pid))
         processes_in(str(host.pid))[0].resume()
         starter, daemon = processes_in(host.stdout.readline())
         job.Close()
@@ -150,3 +152,11 @@ def test_a_daemon_outlives_a_job_that_lets_it_leave(tmp_path, may_leave):
     if may_leave:
         assert living([daemon])
         daemon.kill()
+
+
+def test_python_still_has_the_private_names_that_have_no_public_equal():
+    with contextlib.closing(asyncio.ProactorEventLoop()) as loop:
+        assert callable(loop._proactor.accept_pipe), "mend system/windows/proactor.py"
+        assert callable(loop._make_duplex_pipe_transport), "mend system/windows/proactor.py"
+    assert os.path.isfile(sys._base_executable), "mend system/windows/detach.py"
+    assert hasattr(channel._winapi, "Overlapped"), "mend system/windows/channel.py"

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import sys
 import time
 from collections.abc import Generator
 from contextlib import nullcontext
@@ -10,12 +9,12 @@ from typing import Any, Literal
 
 import msgspec
 import pytest
-from _pytest.runner import runtestprotocol
 
 from clivet import builds
 from clivet.claims.outcome import CellOutcome, Complaint, judge
 from clivet.claims.trial import Bench, Trial
 from clivet.errors import ClivetError
+from clivet.plugin import runner
 from clivet.plugin.cell import CELL, RUNNING, Cell
 from clivet.plugin.results import CellReport
 from clivet.plugin.selection import Selection
@@ -31,17 +30,11 @@ def create(config: pytest.Config) -> Execution:
 
 
 def fetch(config: pytest.Config, spec: builds.Spec) -> builds.Build:
-    """Shows a download's progress through pytest's capture, and tries each download once."""
-
-    def progress(line: str) -> None:
-        capture = config.pluginmanager.get_plugin("capturemanager")
-        with capture.global_and_fixture_disabled() if capture else nullcontext():
-            print(line, file=sys.stderr, flush=True)
-
+    """Tries each download once. Call it outside a trial, or pytest hides its progress."""
     unfetched = config.stash.setdefault(_UNFETCHED, {})
     if spec not in unfetched:
         try:
-            return builds.fetch(spec, progress)
+            return builds.fetch(spec)
         except ClivetError as error:
             unfetched[spec] = error
     raise unfetched[spec]
@@ -61,7 +54,7 @@ class Execution:
         began = time.time()
         verdict, build = self._judge(item, nextitem)
         if not verdict.trials or build is None:  # No trial has closed the item before this one.
-            item.session._setupstate.teardown_exact(nextitem)
+            runner.tear_down_for(item.session, nextitem)
         for report in self._reports(item, verdict, build, began):
             item.ihook.pytest_runtest_logreport(report=report)
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
@@ -123,7 +116,7 @@ class Execution:
 
         def run(trial: Trial) -> None:
             item.stash[RUNNING] = (bench, trial)
-            runtestprotocol(item, log=False, nextitem=nextitem)
+            runner.run_unreported(item, nextitem)
             del item.stash[RUNNING]
             if not (trial.findings or trial.control or trial.error or trial.not_run):
                 trial.not_run = "pytest did not run it"  # As with --setup-only.

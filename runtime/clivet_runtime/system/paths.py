@@ -6,6 +6,11 @@ import sys
 lazy import shutil
 lazy from collections.abc import Mapping
 
+lazy from clivet_runtime.system.windows import shims
+
+if sys.platform == "win32":
+    lazy from clivet_runtime.system.windows.folders import create_private
+
 
 def private_dir(path: str | os.PathLike[str]) -> None:
     """Create the directory if need be, closed to other users.
@@ -14,8 +19,6 @@ def private_dir(path: str | os.PathLike[str]) -> None:
     """
     if sys.platform == "win32":
         if not os.path.isdir(path):
-            from clivet_runtime.system.windows.folders import create_private
-
             create_private(os.path.abspath(path))
     else:
         os.makedirs(path, mode=0o700, exist_ok=True)
@@ -29,8 +32,6 @@ def private_dir(path: str | os.PathLike[str]) -> None:
 def find_program(name: str, env: Mapping[str, str]) -> str | None:
     """The absolute path that `name`, a command or a path, has under the PATH of `env`."""
     if sys.platform == "win32":
-        from clivet_runtime.system.windows import shims
-
         return shims.find(name, _search_path(env))
     else:  # noqa: RET505  mypy skips a platform's code only in a branch
         found = shutil.which(name, path=os.pathsep.join(_search_path(env)))
@@ -46,8 +47,6 @@ def command(name: str, env: Mapping[str, str]) -> list[str]:
     if program is None:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
     if sys.platform == "win32":
-        from clivet_runtime.system.windows import shims
-
         return shims.unwrap(program, _search_path(env))
     return [program]
 

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 
+from clivet_runtime.system.paths import command
 from clivet_runtime.system.tree import Tree
 
 if sys.platform == "win32":
@@ -44,6 +45,8 @@ async def start(
     env = {name: value for name, value in env.items() if name and "=" not in name}
     if os.path.dirname(words[0]):
         words[0] = os.path.join(cwd, words[0])
+    if sys.platform == "win32":  # It would search our own PATH, and give a shim to cmd.exe.
+        words[:1] = command(words[0], env)
     noted = os.fspath(records) if records else None
     return await _native.start(words, cwd, env, noted, limit, reserve)
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Awaitable, Callable
 
 from clivet_runtime.system.ipc import address
+from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
 
 if sys.platform == "win32":
@@ -52,4 +53,5 @@ async def serve(home: str | os.PathLike[str], handler: Handler, *, limit: int = 
     def protocol() -> asyncio.Protocol:
         return asyncio.StreamReaderProtocol(asyncio.StreamReader(limit), accept)
 
+    private_dir(os.path.dirname(address(home)))
     return Server(await listen(address(home), protocol))

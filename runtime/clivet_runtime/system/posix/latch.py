@@ -1,6 +1,7 @@
 """A latch as a FIFO, because reading one is allowed in every CLI's sandbox."""
 
 import contextlib
+import errno
 import os
 import select
 import shlex
@@ -22,8 +23,8 @@ class Latch:
         self._writer: int | None = None
         self._closing = False
         os.mkfifo(path)
-        self._doorman = threading.Thread(target=self._admit, args=[on_arrival], daemon=True)
-        self._doorman.start()
+        self._admitting = threading.Thread(target=self._admit, args=[on_arrival], daemon=True)
+        self._admitting.start()
 
     @property
     def waiting(self) -> bool:
@@ -34,11 +35,11 @@ class Latch:
             return True
         poll = select.poll()
         poll.register(self._writer, select.POLLHUP)
-        return bool(poll.poll(timeout * 1000))
+        return bool(poll.poll(timeout * 1000)) or not self._has_reader()
 
     def open(self, timeout: float) -> bool:
         passed = self.waiting
-        self._dismiss_doorman()
+        self._stop_admitting()
         opened = self._path.with_name(f"{self._path.name}.open")
         opened.write_bytes(b"open\n")
         opened.replace(self._path)
@@ -56,19 +57,27 @@ class Latch:
         return passed
 
     def close(self) -> None:
-        self._dismiss_doorman()
+        self._stop_admitting()
         if self._writer is not None:
             os.close(self._writer)
             self._writer = None
+
+    def _has_reader(self) -> bool:
+        """macOS's poll says nothing of a FIFO's readers, but opening one fails if it has none."""
+        try:
+            os.close(os.open(self._path, os.O_WRONLY | os.O_NONBLOCK))
+        except OSError as error:
+            return error.errno != errno.ENXIO
+        return True
 
     def _admit(self, on_arrival: Callable[[], object]) -> None:
         self._writer = os.open(self._path, os.O_WRONLY)
         if not self._closing:
             on_arrival()
 
-    def _dismiss_doorman(self) -> None:
+    def _stop_admitting(self) -> None:
         self._closing = True
-        if self._doorman.is_alive():
+        if self._admitting.is_alive():
             reader = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
-            self._doorman.join()
+            self._admitting.join()
             os.close(reader)

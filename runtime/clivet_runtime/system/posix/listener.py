@@ -7,7 +7,6 @@ import socket
 import sys
 from collections.abc import Awaitable, Callable
 
-from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
 from clivet_runtime.system.posix import channel
 from clivet_runtime.system.posix.confinement import is_sandboxed
@@ -21,7 +20,6 @@ async def listen(
     path: str, protocol: Callable[[], asyncio.Protocol]
 ) -> Callable[[], Awaitable[None]]:
     """Start accepting, and return the function that stops it."""
-    private_dir(os.path.dirname(path))
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
     with socket.socket(socket.AF_UNIX) as bound:

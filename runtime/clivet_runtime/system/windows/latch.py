@@ -1,6 +1,5 @@
 """A latch as a named pipe, whose default access list lets even a sandbox's own user read it."""
 
-import _winapi
 import contextlib
 import os
 import shlex
@@ -8,8 +7,15 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import pywintypes
 import win32event
+import win32file
+import win32pipe
+import winerror
+
+from clivet_runtime.system.windows.errors import as_os_error
 
 assert sys.platform == "win32"
 
@@ -37,15 +43,23 @@ class Latch:
         self.command = shlex.join([python.as_posix(), "-IS", path.as_posix()])
         name = rf"\\.\pipe\latch-{os.urandom(16).hex()}"
         path.write_text(_SCRIPT.format(name=name), encoding="ascii")
-        mode = _winapi.PIPE_ACCESS_DUPLEX | _winapi.FILE_FLAG_OVERLAPPED
-        self._pipe = _winapi.CreateNamedPipe(
-            name, mode, _PIPE_REJECT_REMOTE_CLIENTS, 1, 64, 64, 0, _winapi.NULL
-        )
+        mode = win32pipe.PIPE_ACCESS_DUPLEX | win32file.FILE_FLAG_OVERLAPPED
+        with as_os_error():
+            self._pipe: Any = win32pipe.CreateNamedPipe(
+                name,
+                mode,
+                _PIPE_REJECT_REMOTE_CLIENTS,
+                1,
+                64,
+                64,
+                0,
+                pywintypes.SECURITY_ATTRIBUTES(),
+            )
         self._nobody = threading.Event()
         self._nobody.set()
         self._closing = win32event.CreateEvent(None, True, False, None)
-        self._doorman = threading.Thread(target=self._attend, args=[on_arrival], daemon=True)
-        self._doorman.start()
+        self._attending = threading.Thread(target=self._attend, args=[on_arrival], daemon=True)
+        self._attending.start()
 
     @property
     def waiting(self) -> bool:
@@ -57,7 +71,10 @@ class Latch:
     def open(self, timeout: float) -> bool:
         if passed := self.waiting:
             try:
-                _winapi.WriteFile(self._pipe, b"\n", overlapped=True)[0].GetOverlappedResult(True)
+                with as_os_error():
+                    writing = _operation()
+                    win32file.WriteFile(self._pipe, b"\n", writing)
+                    win32file.GetOverlappedResult(self._pipe, writing, True)
                 self.abandoned(timeout)
             except BrokenPipeError:
                 passed = False
@@ -66,28 +83,39 @@ class Latch:
 
     def close(self) -> None:
         win32event.SetEvent(self._closing)
-        self._doorman.join()
-        if self._pipe:
-            _winapi.CloseHandle(self._pipe)
-            self._pipe = _winapi.NULL
+        self._attending.join()
+        self._pipe.Close()
 
     def _attend(self, on_arrival: Callable[[], object]) -> None:
         # Windows cancels the pending operations of a thread that ends, so this one sees them out.
-        with contextlib.suppress(BrokenPipeError):  # The command came and went at once.
-            if not self._finish(_winapi.ConnectNamedPipe(self._pipe, overlapped=True)):
+        with contextlib.suppress(BrokenPipeError), as_os_error():  # It came and went at once.
+            connecting = _operation()
+            pending = (
+                win32pipe.ConnectNamedPipe(self._pipe, connecting) == winerror.ERROR_IO_PENDING
+            )
+            if pending and not self._finish(connecting):
                 return
         self._nobody.clear()
         on_arrival()
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(BrokenPipeError), as_os_error():
             # The command never writes, so this read ends only when it has gone.
-            self._finish(_winapi.ReadFile(self._pipe, 1, overlapped=True)[0])
+            reading, room = _operation(), win32file.AllocateReadBuffer(1)
+            win32file.ReadFile(self._pipe, room, reading)
+            self._finish(reading)
         self._nobody.set()
 
-    def _finish(self, operation: _winapi.Overlapped) -> bool:
+    def _finish(self, operation: Any) -> bool:
         """Wait for the operation, or for `close`. Say whether it was the operation."""
-        events = [operation.event, int(self._closing)]
-        if _winapi.WaitForMultipleObjects(events, False, _winapi.INFINITE) == _winapi.WAIT_OBJECT_0:
+        events = [operation.hEvent, self._closing]
+        first = win32event.WaitForMultipleObjects(events, False, win32event.INFINITE)
+        if first == win32event.WAIT_OBJECT_0:
             return True
-        operation.cancel()
-        operation.GetOverlappedResult(True)
+        win32file.CancelIo(self._pipe)
+        win32event.WaitForSingleObject(operation.hEvent, win32event.INFINITE)
         return False
+
+
+def _operation() -> Any:
+    overlapped: Any = pywintypes.OVERLAPPED()
+    overlapped.hEvent = win32event.CreateEvent(None, True, False, None)
+    return overlapped

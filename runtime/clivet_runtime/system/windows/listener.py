@@ -14,9 +14,8 @@ from typing import Any
 
 import win32pipe
 
-from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.peer import Peer
-from clivet_runtime.system.windows import tokens
+from clivet_runtime.system.windows import proactor, tokens
 from clivet_runtime.system.windows.errors import as_os_error
 
 assert sys.platform == "win32"
@@ -56,7 +55,6 @@ async def listen(
     path: str, protocol: Callable[[], asyncio.Protocol]
 ) -> Callable[[], Awaitable[None]]:
     """Start accepting, and return the function that stops it."""
-    loop: Any = asyncio.get_running_loop()
     name = rf"\\.\pipe\dispatch-{os.urandom(16).hex()}"
     waiting = _instance(name, first=True)
 
@@ -65,10 +63,10 @@ async def listen(
         while True:
             # A client that has already left is an error here; `identify` or the handler drops it.
             with contextlib.suppress(ConnectionError):
-                await loop._proactor.accept_pipe(waiting)
+                await proactor.accept(waiting)
             # The next instance comes first: with none, the name would be free for anyone.
             pipe, waiting = waiting, _instance(name)
-            loop._make_duplex_pipe_transport(pipe, protocol())
+            proactor.attach(pipe, protocol())
 
     async def close() -> None:
         accepting.cancel()
@@ -77,7 +75,6 @@ async def listen(
         with contextlib.suppress(OSError):
             os.truncate(path, 0)
 
-    private_dir(os.path.dirname(path))
     with open(path, "w", encoding="ascii") as file:
         file.write(name)
     accepting = asyncio.create_task(accept())

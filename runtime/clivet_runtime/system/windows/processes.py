@@ -12,7 +12,6 @@ import win32api
 import win32event
 import win32job
 
-from clivet_runtime.system.paths import command
 from clivet_runtime.system.tree import GRACE_SECS, Tree
 from clivet_runtime.system.windows.errors import as_os_error
 
@@ -119,8 +118,7 @@ async def start(
 ) -> Tree:
     transport, streams = await asyncio.get_running_loop().subprocess_exec(
         lambda: _Streams(limit),
-        *command(argv[0], env),
-        *argv[1:],
+        *argv,
         cwd=cwd,
         env=env,
         creationflags=_CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW,
