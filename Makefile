@@ -6,7 +6,7 @@ RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168
 RECORD := $(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
 
-.PHONY: verify test lint evidence sabotage steady setup
+.PHONY: verify test quick lint evidence sabotage steady setup
 
 verify: setup ## Run the catalogue on the three pinned CLIs, and print the table
 	$(BIN)/clivet run $(ARGS)
@@ -15,12 +15,19 @@ test: setup ## Run the project's own tests
 	$(BIN)/clivet install
 	$(BIN)/pytest -n auto $(ARGS)
 
+quick: setup ## Lint, and run the tests that need no CLI build and no network
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q -n auto -m 'not real_cli' $(ARGS)
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --platform win32
-	$(BIN)/mypy --platform darwin
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 evidence: setup ## Record what reports/evidence lacks, and render the page. Exit 5 means nothing did

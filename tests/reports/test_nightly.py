@@ -41,7 +41,7 @@ def test_no_pull_request_can_start_it_and_no_job_that_can_push_holds_a_key():
 @needs("actionlint")
 def test_actionlint_accepts_it(clivet):
     clivet("init")
-    subprocess.run(["actionlint", WRITTEN, OWN], check=True)
+    subprocess.run(["actionlint", *WRITTEN.parent.iterdir(), *OWN.parent.iterdir()], check=True)
 
 
 def test_init_keeps_what_is_there(clivet):
