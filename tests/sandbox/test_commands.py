@@ -51,6 +51,21 @@ def test_changes_are_shown_and_land_once_the_conflict_is_gone(lab):
     assert "no changes to land" in lab.run("dispatch", "changes", "t").stdout
 
 
+def test_work_is_kept_from_gc_until_it_is_on_a_branch_or_discarded(lab):
+    git = "git -c user.name=a -c user.email=a@example.com"
+    lab.run("sh", "-c", f"{git} commit --allow-empty -m first")
+    said(lab, f"git checkout -qb side; {git} commit --allow-empty -m side; git checkout -")
+    said(lab, "echo new > made", name="u")
+    assert "commits  side, as dispatch/t-" in lab.run("dispatch", "changes", "t").stdout
+    check = lab.run("sh", "-c", "dispatch changes u --patch | git apply --numstat")
+    assert check.stdout == "1\t0\tmade\n"
+    assert "on the branch fix" in lab.run("dispatch", "land", "u", "--branch", "fix").stdout
+    assert lab.run("git", "show", "fix:made").stdout == "new\n"
+    assert "Deleted 1 task." in lab.run("dispatch", "gc").stdout
+    assert lab.run("dispatch", "discard", "t").returncode == 0
+    assert "Deleted 1 task." in lab.run("dispatch", "gc").stdout
+
+
 def test_a_diff_hides_no_change_to_the_end_of_a_line(lab):
     lab.write("script", "# note\ncheck\n")
     said(lab, r"printf '# note\fcheck\n' > script")

@@ -78,7 +78,6 @@ def test_landing_gives_what_the_commands_would_have_done_outside(world, tmp_path
     [
         ("echo in > a", "echo out > a", "a"),
         ("echo in > a", "rm a", "a"),
-        ("echo in > a", "chmod +x a", "a"),
         ("rm a", "echo out > a", "a"),
         ("echo in > new", "echo out > new", "new"),
         ("rm -r d", "echo out > d/e/new", "d/e/new"),

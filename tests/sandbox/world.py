@@ -6,6 +6,11 @@ import subprocess
 from clivet_runtime.sandbox import Sandbox
 
 PATH = os.environ.get("PATH", os.defpath)
+IDENTITY = {
+    f"GIT_{role}_{part}": "a@example.com"
+    for role in ("AUTHOR", "COMMITTER")
+    for part in ("NAME", "EMAIL")
+}
 
 
 class World:
@@ -14,7 +19,7 @@ class World:
         self.home = root / "home, with: marks"
         self.project = self.home / "project"
         self.project.mkdir(parents=True)
-        self.env = {"HOME": str(self.home), "PATH": PATH}
+        self.env = {"HOME": str(self.home), "PATH": PATH, **IDENTITY}
         self.box = Sandbox(self.home / ".dispatch/tasks/t1/sandbox")
 
     def start(self, script, cli="claude", **options):
@@ -27,6 +32,16 @@ class World:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def outside(self, script):
+        argv = ["/bin/sh", "-ec", script]
+        done = subprocess.run(argv, cwd=self.project, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def commit(self, files):
+        write(self.project, files)
+        self.outside("git init -qb main --template=; git add -A; git commit -qm first")
+
     def changed(self):
         return {change.path: change.action for change in self.box.changes().changes}
 
@@ -37,7 +52,7 @@ def write(folder, files):
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def snapshot(folder):
+def snapshot(folder, but=()):
     """Each path's mode, and its content or target."""
 
     def content(path):
@@ -46,4 +61,5 @@ def snapshot(folder):
     return {
         str(path.relative_to(folder)): (path.lstat().st_mode, content(path))
         for path in folder.rglob("*")
+        if path.relative_to(folder).parts[0] not in but
     }

@@ -37,6 +37,7 @@ COMMANDS = {
     "top": "watch tasks live",
     "changes": "show what a sandboxed task changed",
     "land": "apply what a sandboxed task changed",
+    "discard": "throw away what a sandboxed task changed",
     "sessions": "read the CLIs' own session logs",
     "guide": "print instructions for a model",
     "skill": "install the skill that points a CLI to the guide",

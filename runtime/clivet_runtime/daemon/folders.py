@@ -55,7 +55,7 @@ class Folders:
 
     def _may_have_changes(self, task: str) -> bool:
         try:
-            return bool(self.sandbox(task).changes().changes)
+            return self.sandbox(task).changes().has_work
         except DispatchError:
             return True
 

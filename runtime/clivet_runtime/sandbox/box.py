@@ -3,21 +3,19 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from clivet_runtime import clis, sessions
 from clivet_runtime.clis.cli import SandboxFiles
 from clivet_runtime.errors import DispatchError
-from clivet_runtime.sandbox import baseline, command, plan, settings, upper
-from clivet_runtime.sandbox.changes import Changes, compare
-from clivet_runtime.sandbox.land import land
+from clivet_runtime.sandbox import command, landing, plan, settings, upper
+from clivet_runtime.sandbox.changes import DEFAULTS, Changes, Choices
+from clivet_runtime.sandbox.git import GitError, Repository
+from clivet_runtime.sandbox.work import STARTING_COMMIT, Work, baseline_of
 from clivet_runtime.sessions.homes import Home
-from clivet_runtime.system.locks import Lock
 from clivet_runtime.system.removal import remove
-
-LONGEST_LANDING = 600
 
 
 class Sandbox:
@@ -25,6 +23,7 @@ class Sandbox:
 
     def __init__(self, store: Path) -> None:
         self.store = store.resolve()
+        self._held: list[int] = []
 
     @classmethod
     def of_task(cls, dispatch_home: Path, task: str) -> Sandbox:
@@ -32,10 +31,17 @@ class Sandbox:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep a start from beginning, as landing must."""
-        self.store.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with Lock(self.store / "lock", timeout=LONGEST_LANDING):
+        """Keep a start or a landing from beginning."""
+        if self._held:
             yield
+            return
+        self.store.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with landing.lock(self.store) as descriptor:
+            self._held = [descriptor]
+            try:
+                yield
+            finally:
+                self._held = []
 
     def prepare(
         self,
@@ -57,6 +63,7 @@ class Sandbox:
         if not env.get("HOME"):
             raise DispatchError("the sandbox cannot be built: HOME is not set")
         with _explained("the sandbox cannot be built"), self.locked():
+            self.recover()
             project, home, state = cwd.resolve(), Path(env["HOME"]).resolve(), _folder_of(cli, env)
             layers = plan.layers(self.store, project, home, state)
             masks = [self.store, *hide, *(home / name for name in plan.SECRETS)]
@@ -97,21 +104,42 @@ class Sandbox:
             return {**env, clis.get(home.cli).home.variable: str(home.path)}
         return dict(env)
 
-    def changes(self) -> Changes:
+    def changes(self, choices: Choices = DEFAULTS) -> Changes:
         """How the project would change if the task landed now."""
-        record = self._load("baseline")
-        if record is None or not (layer := self._layers()[0]).upper.exists():
-            return Changes(project="", layer="")
-        with _explained("the task's changes cannot be read"):
-            return compare(str(layer.path), str(layer.upper), set(record["spared"]), _seen(record))
+        with self._work("the task's changes cannot be read") as work:
+            return work.changes(choices) if work else Changes(project="", layer="")
 
-    def land(self) -> Changes:
-        """Apply the changes and return them. The task must have no process."""
-        found = self.changes()
-        if found.project:
-            with _explained("landing stopped; mend this and land again"):
-                land(found)
-        return found
+    def patch(self, choices: Choices = DEFAULTS) -> tuple[Changes, bytes]:
+        """The changes, and the same in the form that `git apply` takes."""
+        with self._work("the task's changes cannot be read") as work:
+            return work.patch(choices) if work else (Changes(project="", layer=""), b"")
+
+    def land(self, choices: Choices = DEFAULTS, branch: str | None = None) -> Changes:
+        """Apply the changes, or commit them to a new branch. The task must have no process."""
+        with (
+            self.locked(),
+            landing.alone(self.store) as turn,
+            self._work("nothing was landed") as work,
+        ):
+            if work is None:
+                return Changes(project="", layer="")
+            found, steps = (
+                work.to_land(choices) if branch is None else work.to_branch(branch, choices)
+            )
+            landing.carry_out(self.store, steps, [turn, *self._held])
+            return found
+
+    def discard(self) -> None:
+        """Throw away all that the task did to the project and its repository."""
+        with self.locked(), self._work("nothing was discarded") as work:
+            if work:
+                landing.carry_out(self.store, work.to_discard(), self._held)
+
+    def recover(self) -> None:
+        """Settle a landing that a power cut or a kill has interrupted."""
+        if (self.store / landing.JOURNAL).exists():
+            with _explained("an interrupted landing cannot be settled"), self.locked():
+                landing.settle(self.store)
 
     def remove(self) -> None:
         remove(self.store)
@@ -123,18 +151,33 @@ class Sandbox:
             f"{first[key]}, not {now}" for key, now in layout.items() if first[key] != now
         ]:
             raise DispatchError(f"the sandbox cannot be built: it was made for {moved[0]}")
-        self._save("layout", layout)
+        if first is layout:
+            self._save("layout", layout)
 
     def _layers(self) -> list[plan.Layer]:
         layout = self._load("layout")
         return plan.layers(self.store, *(Path(layout[key]) for key in ("project", "home", "state")))
 
+    @contextmanager
+    def _work(self, failure: str) -> Iterator[Work | None]:
+        """None before the first start."""
+        self.recover()
+        with _explained(failure), ExitStack() as stack:
+            record = self._load("baseline")
+            yield record and Work(self.store, self._layers(), self._load("layout"), record, stack)
+
     def _record(self, project: plan.Layer, never_landed: list[Path]) -> None:
-        earlier = self._load("baseline") or {"spared": [], "files": {}}
-        inside = (path for path in never_landed if project.path in path.parents)
-        spared = {*earlier["spared"], *(str(path.relative_to(project.path)) for path in inside)}
-        files = baseline.take(str(project.path), str(project.upper), spared, _seen(earlier))
-        self._save("baseline", {"spared": sorted(spared), "files": files})
+        record = self._load("baseline") or {"spared": [], "files": {}}
+        repository = Repository.around(project.path)
+        inside = [*never_landed, *([repository.common] if repository else [])]
+        inside = [path for path in inside if project.path in path.parents and path.name != ".git"]
+        spared = {*record["spared"], *(str(path.relative_to(project.path)) for path in inside)}
+        earlier = baseline_of(self.store, project.path, record, repository)
+        record["files"] = earlier.retake(str(project.upper), spared)
+        record["spared"], record["private"] = sorted(spared), list(map(str, never_landed))
+        self._save("baseline", record)
+        if repository and not (self.store / STARTING_COMMIT).exists():
+            upper.save(self.store / STARTING_COMMIT, repository.git.head())
 
     def _configure(self, cli: str, folder: Path) -> None:
         state = _files_of(cli)
@@ -162,9 +205,7 @@ class Sandbox:
         return json.loads(path.read_bytes()) if path.exists() else None
 
     def _save(self, name: str, value: object) -> None:
-        draft = self.store / f"{name}.new"
-        upper.write_private(draft, json.dumps(value).encode())
-        draft.replace(self.store / f"{name}.json")
+        upper.save(self.store / f"{name}.json", value)
 
 
 def homes(dispatch_home: Path) -> list[Home]:
@@ -191,10 +232,6 @@ def _own_files(home: Path, env: Mapping[str, str]) -> Iterator[Path]:
         yield from ((home / name).resolve() for name in state.beside)
 
 
-def _seen(record: Mapping[str, Any]) -> baseline.Baseline:
-    return {path: baseline.Seen(*entry) for path, entry in record["files"].items()}
-
-
 def _read(path: Path) -> dict[str, Any] | None:
     try:
         return settings.parse(path.name, path.read_bytes())
@@ -208,7 +245,7 @@ def _read(path: Path) -> dict[str, Any] | None:
 def _explained(what: str) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
+    except (OSError, GitError, json.JSONDecodeError) as error:
         raise DispatchError(f"{what}: {error}") from None
 
 
