@@ -32,15 +32,15 @@ class Break(NamedTuple):
     """The CLI and the scenario of each cell that must notice."""
 
     @contextmanager
-    def made_in(self, runtime):
-        sources = {patch: (runtime / patch.file).read_text("utf-8") for patch in self.patches}
+    def made_in(self, site):
+        sources = {patch: (site / patch.file).read_text("utf-8") for patch in self.patches}
         try:
             for patch, source in sources.items():
-                rewrite(runtime / patch.file, patch.applied_to(source))
+                rewrite(site / patch.file, patch.applied_to(source))
             yield
         finally:
             for patch, source in sources.items():
-                rewrite(runtime / patch.file, source)
+                rewrite(site / patch.file, source)
 
 
 def before(file, line, *added):
@@ -53,7 +53,7 @@ BREAKS = {
     "drop-steers": Break(
         [
             before(
-                "daemon/directing.py",
+                "clivet_runtime/daemon/directing.py",
                 "        target, number = self._core.tasks.send(",
                 'if was == "running":',
                 '    return {"id": target.id, "joined": True, "tier": target.tier, "delivery": ""}',
@@ -64,25 +64,27 @@ BREAKS = {
     # The daemon ends whatever a driver leaves, so both have to go for Codex's command to survive.
     "skip-the-sweep": Break(
         [
-            before("system/tree.py", "        if not self._ended.done():", "return 0"),
-            Patch(
-                "../clivet_clis/codex/driver.py", "thread/backgroundTerminals/clean", "thread/read"
+            before(
+                "clivet_runtime/system/tree.py", "        if not self._ended.done():", "return 0"
             ),
+            Patch("clivet_clis/codex/driver.py", "thread/backgroundTerminals/clean", "thread/read"),
         ],
         [("codex", "lifecycle/stop"), ("claude", "runtime/cancel-process-group")],
     ),
     "ignore-the-tier": Break(
-        [Patch("daemon/agent.py", "tier=task.tier,", 'tier="full",')],
+        [Patch("clivet_runtime/daemon/agent.py", "tier=task.tier,", 'tier="full",')],
         [("codex", "permissions/read-tier"), ("grok", "permissions/tier-switch")],
     ),
     "resume-into-a-new-session": Break(
-        [Patch("daemon/agent.py", "session=task.session,", "session=None,")],
+        [Patch("clivet_runtime/daemon/agent.py", "session=task.session,", "session=None,")],
         [("grok", "lifecycle/resume"), ("claude", "sessions/resume-keeps-id")],
     ),
     "deliver-twice": Break(
         [
             Patch(
-                "daemon/collecting.py", 'commit(me, offer.seqs, "inbox")', 'commit(me, [], "inbox")'
+                "clivet_runtime/daemon/collecting.py",
+                'commit(me, offer.seqs, "inbox")',
+                'commit(me, [], "inbox")',
             )
         ],
         [("codex", "runtime/result-delivered-once")],
@@ -90,7 +92,7 @@ BREAKS = {
     "take-an-error-for-success": Break(
         [
             Patch(
-                "../clivet_clis/claude/stream.py",
+                "clivet_clis/claude/stream.py",
                 'result["is_error"]',
                 'result["subtype"] != "success"',
             )
@@ -100,7 +102,7 @@ BREAKS = {
     "spare-the-children": Break(
         [
             Patch(
-                "daemon/tasks.py",
+                "clivet_runtime/daemon/tasks.py",
                 "tree = self._ledger.tree(self.controlled(caller, word))",
                 "tree = [self.controlled(caller, word)]",
             )
@@ -108,17 +110,23 @@ BREAKS = {
         [("grok", "lifecycle/life-stop")],
     ),
     "ignore-the-effort": Break(
-        [Patch("daemon/agent.py", "effort=task.asked_effort,", "effort=None,")],
+        [Patch("clivet_runtime/daemon/agent.py", "effort=task.asked_effort,", "effort=None,")],
         [("claude", "models/model-explicit")],
     ),
     "approve-what-was-denied": Break(
-        [Patch("daemon/approvals.py", 'allow = outcome == "approved"', "allow = True")],
+        [
+            Patch(
+                "clivet_runtime/daemon/approvals.py",
+                'allow = outcome == "approved"',
+                "allow = True",
+            )
+        ],
         [("codex", "approvals/denial-reason-reaches-model")],
     ),
     "take-accepted-for-read": Break(
         [
             before(
-                "daemon/run.py",
+                "clivet_runtime/daemon/run.py",
                 "            self.turns.accepted()",
                 "self.turns.receive(signals.MessageRead(message.id))",
             )
@@ -163,14 +171,14 @@ def main():
     if unknown := [name for name in names if name not in BREAKS]:
         parser.error(f"there is no break named {unknown[0]}; choose from {', '.join(BREAKS)}")
     with tempfile.TemporaryDirectory() as folder:
-        python, runtime = install(Path(folder))
+        python, site = install(Path(folder))
         print("unbroken", flush=True)
         if not come_out("holds", [cell for name in names for cell in BREAKS[name].cells], python):
             sys.exit("a cell does not hold on the unbroken runtime, so its failure shows nothing")
         missed = []
         for name in names:
             print(name, flush=True)
-            with BREAKS[name].made_in(runtime):
+            with BREAKS[name].made_in(site):
                 if not come_out("fails", BREAKS[name].cells, python):
                     missed.append(name)
     print(f"the catalogue noticed {len(names) - len(missed)} of {len(names)} breaks")

@@ -6,11 +6,12 @@ import shlex
 
 import pytest
 
+from clivet_runtime import commands
 from clivet_runtime.hosts.notifiers import Notifiers
 
 
 def receipt(caller, host):
-    return asyncio.run(Notifiers(None, None).receipt(caller, host, {}))
+    return asyncio.run(Notifiers(lambda caller: None, None).receipt(caller, host, {}))
 
 
 def test_the_guide_needs_no_daemon_and_covers_every_host(dispatch, home):
@@ -27,9 +28,9 @@ def test_host_keeps_only_that_hosts_steps(dispatch):
 
 def test_every_command_in_the_guide_takes_the_options_it_is_shown_with(dispatch, capsys):
     _, out, _ = dispatch("guide", "--caller", "grok:s1")
-    commands = re.findall(r"(?m)^    dispatch (.*)", out) + re.findall(r"`dispatch ([^`]+)`", out)
-    assert len(commands) > 15
-    for command in commands:
+    lines = re.findall(r"(?m)^    dispatch (.*)", out) + re.findall(r"`dispatch ([^`]+)`", out)
+    assert len(lines) > 15
+    for command in lines:
         name, *words = shlex.split(command)
         with pytest.raises(SystemExit):
             commands.main([name, "--help"])

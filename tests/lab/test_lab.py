@@ -10,7 +10,6 @@ import pytest
 
 from clivet.errors import CliError, UsageError
 from clivet.lab import Lab
-from clivet.lab.models import Models
 from tests.lab.printing import one_turn
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="the commands are POSIX")
@@ -116,7 +115,7 @@ def test_scrub_removes_the_key_and_the_paths(make_lab):
 def test_the_models_follow_the_build(make_lab, each_cli, pinned):
     lab = make_lab(each_cli)
     unpinned = dataclasses.replace(pinned(each_cli), version="0.0.0", folder=None)
-    assert list(Models(unpinned)) == list(lab.models(each_cli))
+    assert list(Lab([unpinned]).models(each_cli)) == list(lab.models(each_cli))
 
 
 @posix_only

@@ -16,7 +16,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def install(folder):
-    """Install the checkout as a wheel in a new environment. Returns its Python and its runtime.
+    """Install the checkout's wheel in a new environment. Returns its Python and site-packages.
 
     The dependencies are borrowed, without the editable install's own path entries.
     """
@@ -27,7 +27,7 @@ def install(folder):
     subprocess.run(command, check=True, capture_output=True)
     site = Path(paths["purelib"])
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
-    return python, site / "clivet_runtime"
+    return python, site
 
 
 class Project:

@@ -82,8 +82,6 @@ def test_exit_codes(tmp_path, words, code, said):
 @pytest.mark.parametrize("workers", ["-n0", "-n1"])
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_keeps_the_results_so_far_and_leaves_nothing(tmp_path, workers, name):
-    if name != "SIGINT" and workers != "-n0" and sys.platform != "linux":
-        pytest.skip("only forked workers handle it")
     os.mkfifo(bell := tmp_path / "bell")
     stuck = f"""
         claim: It never ends.

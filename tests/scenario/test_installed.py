@@ -8,7 +8,7 @@ STOP = "scenarios/lifecycle/stop.yaml"
 
 def test_the_bundled_claims_run_from_a_wheel_and_catch_a_broken_clean_up(tmp_path, pinned):
     pinned("codex")
-    python, runtime = install(tmp_path / "venv")
+    python, site = install(tmp_path / "venv")
     (empty := tmp_path / "empty").mkdir()
     project = Project(empty, python=python)
 
@@ -20,7 +20,7 @@ def test_the_bundled_claims_run_from_a_wheel_and_catch_a_broken_clean_up(tmp_pat
     assert results["codex-user-message-item"].outcome == "holds"
     assert [path.name for path in empty.iterdir()] == [".clivet"]
 
-    with BREAKS["skip-the-sweep"].made_in(runtime):
+    with BREAKS["skip-the-sweep"].made_in(site):
         code, output = project.run("clivet", "run", STOP, "--cli=codex")
     assert (code, project.results()["stop"].outcome) == (1, "fails"), output
     assert 'check "stopped" failed\n  wanted nothing to pass gate work; it passed' in output

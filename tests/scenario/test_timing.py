@@ -63,7 +63,7 @@ def test_checks_and_controls_wait_as_long_as_they_may(tmp_path, pinned):
 @pytest.mark.parametrize(("own_limit", "left"), [(60, 30), (None, 0)])
 def test_a_step_with_a_limit_of_its_own_uses_none_of_the_shared_time(monkeypatch, own_limit, left):
     now = 0
-    monkeypatch.setattr("clivet.scenario.routes.route.time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr("clivet.deadline.time", SimpleNamespace(monotonic=lambda: now))
     deadline = Deadline(30)
     with deadline.within(own_limit):
         now = 45

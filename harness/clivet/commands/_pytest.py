@@ -3,14 +3,13 @@
 import gc
 import os
 import shlex
-import signal
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 lazy import pytest
 
 from clivet import locations
+from clivet.interrupts import as_interrupt
 
 INTERRUPTED = 130
 
@@ -32,35 +31,17 @@ def run_pytest(
         if probes:
             paths = [each for path in paths for each in _below_the_top(path)]
         words += _apart_from_the_project([locations.file_of(path) for path in paths], probes)
-    interrupted = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal interrupted
-        if not interrupted:  # A second signal would cut the clean-up short.
-            interrupted = True
-            raise KeyboardInterrupt
-
-    stopping = stop_signals()
-    handlers = [signal.signal(number, interrupt) for number in stopping]
     try:
-        code = int(pytest.main([*words, *arguments, *paths], list(plugins)))
+        with as_interrupt() as interrupts:
+            code = int(pytest.main([*words, *arguments, *paths], list(plugins)))
     finally:
         gc.enable()
-        for number, handler in zip(stopping, handlers, strict=True):
-            signal.signal(number, handler)
     gc.freeze()  # Spares the interpreter a last look through everything as it exits.
-    if interrupted:
+    if interrupts.came:
         return INTERRUPTED
     return {pytest.ExitCode.USAGE_ERROR.value: 2, pytest.ExitCode.INTERNAL_ERROR.value: 1}.get(
         code, code
     )
-
-
-def stop_signals() -> list[signal.Signals]:
-    """Those that end a run in good order. Under `nohup`, a hang-up does not."""
-    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
-        return [signal.SIGINT, signal.SIGTERM]
-    return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 
 def _below_the_top(path: str) -> list[str]:

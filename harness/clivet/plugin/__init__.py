@@ -1,7 +1,8 @@
 """The pytest entry point.
 
 Every pytest run in the environment loads this module, so it only looks out for scenarios and
-probes. The rest of the plugin is imported when it sees one.
+probes. The rest of the plugin is imported when it sees one. No import here is lazy, as
+pytest reads every name of a plugin.
 """
 
 import gc
@@ -15,8 +16,6 @@ import pytest
 
 from clivet import sniff
 from clivet.options import OPTIONS
-lazy from clivet import locations
-lazy from clivet.lab.daemon import fork_server
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -36,7 +35,7 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Gen
     for index, word in enumerate(args):
         name = word.partition("=")[0]
         if name == "--clivet-path":
-            args[index] = locations.locate(word.partition("=")[2])
+            args[index] = import_module("clivet.locations").locate(word.partition("=")[2])
         elif name.startswith("--") and name[2:] in OPTIONS and not _is_taken(parser, name):
             args[index] = f"--clivet-{word[2:]}"
 
@@ -71,6 +70,9 @@ class _Lookout:
             option.clivet_only or option.clivet_cli or option.clivet_missing
         ):
             _load(self._config, "results")
+        if self._is_worker and option.clivet_only:  # A signal to the whole group reaches it too.
+            interrupts = import_module("clivet.interrupts").as_interrupt()
+            self._config.add_cleanup(interrupts.close)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self) -> Generator[None, object, object]:
@@ -97,7 +99,7 @@ class _Lookout:
         if not (named or sniff.is_scenario(file_path)):
             return None
         if sys.platform == "linux" and not self._config.option.collectonly:
-            fork_server()  # It gets ready while the rest loads.
+            import_module("clivet.lab.daemon").fork_server()  # It gets ready while the rest loads.
         return self._collection().scenario_file(file_path, parent)
 
     @pytest.hookimpl(tryfirst=True)

@@ -28,7 +28,6 @@ class CliProcess:
             code = await self._tree.stop(grace, program_grace)
             await asyncio.wait([self.ended], timeout=1)
         finally:
-            self._tree.stdin.close()
             self.ended.cancel()
         return code
 

@@ -22,7 +22,7 @@ _BUNDLED = "clivet_clis"
 @functools.cache
 def get(name: str) -> Cli:
     if not exists(name):
-        raise UsageError(f"unknown CLI {name!r}; use one of {', '.join(names())}")
+        raise UsageError(f"unknown agent {name!r}; use one of {', '.join(names())}")
     if name in _bundled():
         bundled: Cli = import_module(f"{_BUNDLED}.{name}.cli").CLI
         return bundled

@@ -10,7 +10,6 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-lazy import sqlite3
 
 from clivet_runtime.clis.events import LogError
 
@@ -20,6 +19,10 @@ _WAL_HEADER_BYTES = 32
 
 def read_table(database: Path, table: str) -> list[dict[str, Any]] | None:
     """Every row of the table as last committed, or None if the database has no such table."""
+    try:
+        import sqlite3
+    except ImportError:
+        raise LogError(f"cannot read {database}: this Python was built without SQLite") from None
     with tempfile.TemporaryDirectory(prefix="dispatch-") as folder:
         copy = Path(folder, "copy.sqlite")
         try:

@@ -45,8 +45,7 @@ async def start(
     env = {name: value for name, value in env.items() if name and "=" not in name}
     if os.path.dirname(words[0]):
         words[0] = os.path.join(cwd, words[0])
-    if sys.platform == "win32":  # It would search our own PATH, and give a shim to cmd.exe.
-        words[:1] = command(words[0], env)
+    words[:1] = command(words[0], env)
     noted = os.fspath(records) if records else None
     return await _native.start(words, cwd, env, noted, limit, reserve)
 

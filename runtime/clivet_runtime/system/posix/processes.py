@@ -11,7 +11,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from clivet_runtime.system.paths import command, private_dir
+from clivet_runtime.system.paths import private_dir
 from clivet_runtime.system.tree import GRACE_SECS, KILL_SECS, Tree
 
 assert sys.platform != "win32"
@@ -107,7 +107,7 @@ def _abort(transport: asyncio.WriteTransport) -> None:
 
 
 def _orders(argv: list[str], cwd: str, env: Mapping[str, str]) -> bytes:
-    words = [os.fsencode(word) for word in (*command(argv[0], env), *argv[1:])]
+    words = [os.fsencode(word) for word in argv]
     variables = {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
     return marshal.dumps((words, os.fsencode(cwd), variables, GRACE_SECS, _allow_more_files()))
 
