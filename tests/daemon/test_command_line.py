@@ -176,7 +176,10 @@ def test_every_command_explains_itself(command, capsys):
 
 
 def test_the_client_imports_nothing_heavy(shared):
-    script = "import sys; from clivet_runtime.commands import main; main(['status']); print(*sys.modules)"
+    script = (
+        "import sys; from clivet_runtime.commands import main; "
+        "main(['status']); print(*sys.modules)"
+    )
     ran = subprocess.run(
         [sys.executable, "-c", script], env=shared.env, capture_output=True, encoding="utf-8"
     )
