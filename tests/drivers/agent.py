@@ -37,10 +37,10 @@ class Agent:
         run(self.driver.open(self.channel))
         return self
 
-    def submit(self, text):
+    def submit(self, text, attachments=()):
         """Messages get the ids m1, m2 and so on."""
         self.sent += 1
-        return run(self.driver.submit(f"m{self.sent}", text))
+        return run(self.driver.submit(f"m{self.sent}", text, attachments))
 
     def turn(self, text):
         self.submit(text)

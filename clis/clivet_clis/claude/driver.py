@@ -2,13 +2,15 @@
 
 import contextlib
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from clivet_clis.claude import protocol, tiers, trust
+from clivet_clis.claude.flags import FLAGS
 from clivet_clis.claude.models import catalogue
 from clivet_clis.claude.stream import Stream
 from clivet_runtime.agents.base import BaseDriver, check_choice
 from clivet_runtime.agents.turns import in_full
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import Signal
 from clivet_runtime.clis.transport import Channel, Message, Refused
@@ -16,20 +18,35 @@ from clivet_runtime.clis.transport import Channel, Message, Refused
 
 class ClaudeDriver(BaseDriver):
     envelope = protocol.Control()
+    flags = FLAGS
+    takes_pdf = True
     limits = tiers.LIMITS
     resume_arguments = ("--resume",)
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         super().__init__(launch, emit)
         self._session = launch.session or str(uuid.uuid4())
-        self._stream = Stream(self.turns, self._session, tiers.MODES[launch.tier], self.active)
+        resumed = bool(launch.session or launch.fork)
+        self._stream = Stream(
+            self.turns, self._session, tiers.MODES[launch.tier], self.active, resumed
+        )
         self._wary = self.turns.read_only and trust.has_untrusted_settings(launch.cwd, launch.env)
+
+    @property
+    def _answers_by_tool(self) -> bool:
+        """A tool's arguments can only be an object."""
+        return (self.launch.schema or {}).get("type") == "object"
+
+    @property
+    def instructions(self) -> str:
+        return self.launch.instructions if self._answers_by_tool else super().instructions
 
     def command(self) -> list[str]:
         launch = self.launch
         # A resume restores neither the effort nor the mode (claude-resume-forgets).
         options = {
-            "--resume" if launch.session else "--session-id": self._session,
+            "--resume": launch.session or launch.fork,
+            "--session-id": None if launch.session else self._session,
             "--model": launch.model,
             "--effort": launch.effort,
             "--setting-sources": "user" if self._wary else None,
@@ -40,6 +57,8 @@ class ClaudeDriver(BaseDriver):
             "--include-partial-messages",  # Or a long answer would look like a stall.
             *tiers.arguments(launch.tier),
             *(f"{name}={value}" for name, value in options.items() if value),
+            *(["--fork-session"] if self.forking else []),
+            *launch.flags,
         ]
 
     def environment(self) -> dict[str, str]:
@@ -49,11 +68,14 @@ class ClaudeDriver(BaseDriver):
     async def models(self, channel: Channel) -> Catalogue:
         self.listen(channel)
         setup: Message = {"hooks": tiers.GATE} if self.turns.read_only else {}
-        if self.launch.instructions:
-            setup["appendSystemPrompt"] = self.launch.instructions
+        if self.instructions:
+            setup["appendSystemPrompt"] = self.instructions
+        if self._answers_by_tool:
+            setup["jsonSchema"] = self.launch.schema
         greeting = channel.request("initialize", setup)
         settings = channel.request("get_settings", {}, private=True)  # They can hold keys.
-        return catalogue(await greeting, await settings, self.launch.env.get("ANTHROPIC_MODEL"))
+        configured = self.launch.env.get("ANTHROPIC_MODEL")
+        return catalogue(await greeting, await settings, configured, self.launch.model)
 
     async def open(self, channel: Channel) -> None:
         offer = await self.models(channel)
@@ -69,12 +91,12 @@ class ClaudeDriver(BaseDriver):
         if self._wary:
             self.turns.notice("the folder is not trusted, so its own settings are left out")
 
-    async def deliver(self, message: str, text: str) -> bool:
+    async def deliver(self, message: str, text: str, media: Sequence[Attachment] = ()) -> bool:
         # Claude Code skips a uuid that it has seen, so a repeated message needs a new one.
         key = str(uuid.uuid4())
         joins = self.turns.running
         self._stream.expect(key, message)
-        self.channel.send(protocol.user_message(key, text))
+        self.channel.send(protocol.user_message(key, text, media))
         await self.channel.until(
             lambda: key in self._stream.accepted and (self.turns.running or not self._stream.queued)
         )

@@ -10,11 +10,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from clivet_runtime.clis.events import Damage, Event, Header, Status
+from clivet_clis.claude.protocol import ANSWER_TOOL
+from clivet_runtime.clis.events import Damage, Event, Header, Part, Status
 from clivet_runtime.clis.logs import Batch
 from clivet_runtime.sessions.records import (
     PAUSE,
     Codec,
+    as_text,
     count_unknown,
     decode_whole,
     describe_call,
@@ -136,6 +138,8 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
     """
     turn, in_turn = 0, False
     last_reply = None
+    spoke, answer = False, ""  # Whether a next text goes on from the last; a schema's answer.
+    cut_short = False
     tools: dict[str | None, str | None] = {}
     # Held back, as each block of the final reply has a record of its own with the stop reason,
     # and a Stop hook may still make the turn go on.
@@ -183,15 +187,22 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
                 continue
             if not in_turn and (message.id is None or message.id != last_reply):
                 turn, in_turn = turn + 1, True
+            spoke = spoke and (message.id == last_reply or cut_short)
             last_reply, effort, ending = message.id, record.effort, None
+            cut_short = message.stop_reason == "max_tokens"
             model = header.model = record.requestedModel or message.model
             for block in blocks:
                 if block.type == "tool_use":
                     tool = tools[block.id] = block.name
+                    spoke, answer = False, as_text(block.input) if tool == ANSWER_TOOL else ""
                     text = describe_call(block.input, "command" if tool == "Bash" else None)
                     yield Event("tool_call", text, turn, time, line, model, effort, tool, block.id)
                 elif block.text:
-                    yield Event("assistant", block.text, turn, time, line, model, effort)
+                    part: Part | None = "continuation" if spoke else None
+                    if message.stop_reason == "refusal":
+                        part = "retracted"
+                    spoke = True
+                    yield Event("assistant", block.text, turn, time, line, model, effort, part=part)
             if in_turn and not tools and message.stop_reason in _FINAL_STOP_REASONS:
                 ending = Event("turn_end", "", turn, time, line, model, effort, status="completed")
         elif name == "user" and blocks and blocks[0].type == "tool_result":
@@ -204,13 +215,16 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
                     tool = tools.pop(call, None)
                     how = _failure(record) if block.is_error else "completed"
                     yield Event("tool_result", text, turn, time, line, model, None, tool, call, how)
+                    if tool == ANSWER_TOOL and answer and not block.is_error:  # No reply follows.
+                        yield Event("assistant", answer, turn, time, line, model)
+                        ending = Event("turn_end", "", turn, time, line, model, status="completed")
         elif name == "user" and (record.isCompactSummary or (record.isMeta and not record.origin)):
             continue
         # Only what was sent has a source or a mode, so it cannot pass for the CLI's own record.
         elif name == "user" and (record.promptSource or record.permissionMode or _is_plain(blocks)):
             if ending:
                 yield ending
-            turn, in_turn, ending = turn + 1, True, None
+            turn, in_turn, ending, spoke = turn + 1, True, None, False
             tools.clear()
             woken = _is_wake_up(record.origin)
             for text in _sent_texts(blocks):

@@ -4,7 +4,9 @@ from clivet_runtime.clis.driver import Catalogue, Model
 from clivet_runtime.clis.transport import Message
 
 
-def catalogue(greeting: Message, settings: Message, configured: str | None = None) -> Catalogue:
+def catalogue(
+    greeting: Message, settings: Message, configured: str | None = None, asked: str | None = None
+) -> Catalogue:
     """One model for each full id, from the replies to `initialize` and `get_settings`.
 
     Claude Code lists whatever `--model` says, and names the entry after it if it has never heard
@@ -16,6 +18,13 @@ def catalogue(greeting: Message, settings: Message, configured: str | None = Non
         invented = entry.get("description") == "Custom model" and entry["value"] not in own
         if not (invented or entry.get("disabled")):
             entries.setdefault(entry.get("resolvedModel") or entry["value"], []).append(entry)
+    applied = settings.get("applied", {})
+    if asked and (same := entries.get(str(applied.get("model")).removesuffix("[1m]"))):
+        # An alias such as `best` is not listed. Under an allow-list, it may have been replaced.
+        unlisted = all(entry["value"] != asked for each in entries.values() for entry in each)
+        restricted = "availableModels" in settings.get("effective", {})
+        if unlisted and asked.removesuffix("[1m]").isalpha() and not restricted:
+            same.append({"value": asked})
     models = tuple(
         Model(
             id=name,
@@ -24,5 +33,4 @@ def catalogue(greeting: Message, settings: Message, configured: str | None = Non
         )
         for name, same in entries.items()
     )
-    applied = settings.get("applied", {})
     return Catalogue(models, applied.get("model"), applied.get("effort"))

@@ -1,10 +1,15 @@
 """The envelope of Claude Code's stream-json protocol."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.transport import Message, Refused
 
 ARGUMENTS = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+
+ANSWER_TOOL = "StructuredOutput"
+"""What the model calls to give an answer under a schema."""
 
 
 class Control:
@@ -34,9 +39,16 @@ class Control:
         return response.get("response") or {}
 
 
-def user_message(uuid: str, text: str) -> Message:
-    content = [{"type": "text", "text": text}]
+def user_message(uuid: str, text: str, media: Iterable[Attachment] = ()) -> Message:
+    content = [*map(_block, media), {"type": "text", "text": text}]
     return {"type": "user", "uuid": uuid, "message": {"role": "user", "content": content}}
+
+
+def _block(file: Attachment) -> Message:
+    source = {"type": "base64", "media_type": file.media_type, "data": file.base64}
+    if file.is_image:
+        return {"type": "image", "source": source}
+    return {"type": "document", "source": source, "title": file.name}
 
 
 def kind_of(message: Message) -> str:

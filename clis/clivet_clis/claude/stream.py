@@ -1,9 +1,13 @@
 """Turns what Claude Code says about a conversation into signals. No I/O."""
 
+import json
 import re
 from collections.abc import Callable
 
 from clivet_clis.claude.protocol import kind_of
+from clivet_clis.claude.reply import Reply
+from clivet_clis.claude.tiers import WITHHELD
+from clivet_clis.claude.usage import Meter
 from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
 from clivet_runtime.clis.signals import (
     MessageRead,
@@ -29,7 +33,14 @@ _BOOKKEEPING = {
 
 
 class Stream:
-    def __init__(self, turns: Turns, session: str, mode: str, active: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        turns: Turns,
+        session: str,
+        mode: str,
+        active: Callable[[], None],
+        resumed: bool = False,
+    ) -> None:
         self.turns = turns
         self.queued: dict[str, str] = {}
         """Our ids of the messages that no turn has taken, by their uuid."""
@@ -43,6 +54,8 @@ class Stream:
         self._closed: set[str] = set()  # Those of them that Claude Code is already done with.
         self._blocked: str | None = None  # What a hook has said since the last response.
         self._refusals: dict[str, str] = {}
+        self._reply = Reply(turns)
+        self._meter = Meter(turns.emit, resumed)
 
     def expect(self, uuid: str, message: str) -> None:
         self.queued[uuid] = message
@@ -54,6 +67,8 @@ class Stream:
 
     def feed(self, message: Message) -> None:
         kind = kind_of(message)
+        if kind == "assistant":
+            self._meter.response(message["message"].get("id", ""), message["message"].get("usage"))
         if message.get("parent_tool_use_id") or kind in _SIGNS_OF_LIFE:
             self._active()
             return
@@ -65,6 +80,7 @@ class Stream:
             case "stream_event":
                 self.turns.start()
                 self._active()
+                self._event(message["event"])
             case "assistant":
                 self._assistant(message["message"])
             case "user":
@@ -85,9 +101,10 @@ class Stream:
                     self._blocked = blocked_by_hook(outcome.get("reason"))
                 elif told := _BLOCK_NOTICE.match(message["content"]):
                     self._blocked = blocked_by_hook(told[1].strip())
-            case "system/model_fallback":
-                self.turns.choose(message["fallback_model"], self.turns.effort)
-                self.turns.emit(Notice(f"Claude Code fell back to {message['fallback_model']}"))
+            case "system/informational":
+                self.turns.emit(Notice(message["content"]))
+            case "system/model_fallback" | "system/model_refusal_fallback":
+                self._fall_back(message, refused=kind != "system/model_fallback")
             case "system/api_retry":
                 self.turns.emit(Notice(f"retrying a model request: {message.get('error')}"))
             case _ if kind not in _BOOKKEEPING:
@@ -123,6 +140,19 @@ class Stream:
         if not message["tools"]:
             self.turns.notice("Claude Code offers its model no tools")
 
+    def _event(self, event: Message) -> None:
+        self._reply.event(event)
+        if event["type"] == "message_delta":
+            self._meter.response(self._reply.id, event.get("usage"))
+
+    def _fall_back(self, notice: Message, refused: bool) -> None:
+        model = notice["fallback_model"]
+        if notice.get("scope") != "local":  # Else it is a sub-agent's.
+            self.turns.choose(model, self.turns.effort)
+            self._reply.stop("refusal" if refused else None)
+        why = " after a refusal" if refused else ""
+        self.turns.emit(Notice(f"Claude Code fell back to {model}{why}"))
+
     def _assistant(self, reply: Message) -> None:
         if reply.get("model") == "<synthetic>":
             return
@@ -131,10 +161,16 @@ class Stream:
         self._settle_block()
         self._confirm(self._opening)
         self._confirm(self._taken)
+        named = reply.get("model")
+        asked = (self.turns.model or "").removesuffix("[1m]")
+        self.turns.answered_by = None if named == asked else named
+        self._reply.begin(reply.get("id", ""))
+        self._reply.stop(reply.get("stop_reason"))
         for block in reply["content"]:
             if block["type"] == "text":
-                self.turns.say(block["text"])
+                self._reply.text(block["text"])
             elif block["type"] == "tool_use":
+                self._reply.call()
                 self.turns.start_tool(block["id"], block["name"], summary(block["input"]))
 
     def _tool_results(self, content: str | list[Message]) -> None:
@@ -142,8 +178,9 @@ class Stream:
             if block["type"] == "tool_result":
                 call, failed = block["tool_use_id"], bool(block.get("is_error"))
                 refusal = self._refusals.pop(call, None)
-                if failed and self.turns.read_only and "No such tool" in str(block["content"]):
-                    refusal = READ_ONLY
+                if failed and "No such tool" in str(block["content"]) and call in self.turns.tools:
+                    name = self.turns.tools[call].name
+                    refusal = READ_ONLY if self.turns.read_only else WITHHELD.get(name)
                 self.turns.end_tool(call, failed, refusal)
 
     def _result(self, result: Message) -> None:
@@ -161,6 +198,10 @@ class Stream:
         # What a turn has taken is in the log however it ended, and a resume shows it to the model.
         self._confirm(self._opening)
         self._confirm(self._taken)
+        self._reply.end_turn()
+        if result.get("structured_output") is not None:
+            self.turns.conclude(json.dumps(result["structured_output"], ensure_ascii=False))
+        self._meter.bill(result)
         self.turns.end(status, error)
 
     def _state(self, state: str) -> None:

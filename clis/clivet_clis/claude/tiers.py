@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from clivet_clis.claude.protocol import ANSWER_TOOL
 from clivet_runtime.agents import shell
-from clivet_runtime.agents.turns import READ_ONLY
+from clivet_runtime.agents.turns import NO_WAKE_UP, READ_ONLY
 from clivet_runtime.clis.driver import Tier
 from clivet_runtime.clis.transport import AgentError, Message
 
@@ -19,9 +20,12 @@ MODES: Mapping[Tier, str] = {"read": "default", "work": "auto", "full": "bypassP
 GATE: Message = {"PreToolUse": [{"hookCallbackIds": ["gate"]}]}
 
 _FILE_READERS = ("Read", "Glob", "Grep")
-_LEFT_TO_CLAUDE = ("ToolSearch", "WebFetch", "WebSearch")
-# Nobody is there to answer these. A task has `dispatch ask`.
-_DIALOGS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
+_LEFT_TO_CLAUDE = ("ToolSearch", "WebFetch", "WebSearch", ANSWER_TOOL)
+_NOBODY = "Nobody is there to answer a dialog. A task has `dispatch ask`."
+WITHHELD = {
+    **dict.fromkeys(("AskUserQuestion", "EnterPlanMode", "ExitPlanMode"), _NOBODY),
+    **dict.fromkeys(("CronCreate", "ScheduleWakeup"), NO_WAKE_UP),
+}
 _NOT_A_READ = (
     f"{READ_ONLY} Its shell runs only plain commands such as ls, cat, grep, find, git log and "
     "dispatch: no variables, substitutions, redirections or cd."
@@ -34,7 +38,7 @@ def arguments(tier: Tier) -> list[str]:
     if tier == "read":
         # A deny list would leave tools that write unasked (claude-worktree-unasked).
         return [*common, f"--tools={','.join(('Bash', *_FILE_READERS, *_LEFT_TO_CLAUDE))}"]
-    return [*common, f"--disallowedTools={','.join(_DIALOGS)}"]
+    return [*common, f"--disallowedTools={','.join(WITHHELD)}"]
 
 
 def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:

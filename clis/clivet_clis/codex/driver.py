@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clivet_clis.codex import approvals, protocol, tiers
+from clivet_clis.codex import approvals, protocol, schemas, tiers
+from clivet_clis.codex.flags import FLAGS
 from clivet_clis.codex.models import catalogue
 from clivet_clis.codex.paging import pages
 from clivet_clis.codex.stream import Stream
 from clivet_runtime.agents.base import BaseDriver, check_choice
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import MessageRefused, Notice, SessionOpened, Signal
 from clivet_runtime.clis.transport import Channel, JsonRpc, Message, Refused
@@ -21,12 +23,14 @@ _GO_ON = "Your turn ended before you had answered my last message. Act on it now
 
 class _Sent(NamedTuple):
     text: str
+    media: Sequence[Attachment]
     turn: str
     opened_it: bool
 
 
 class CodexDriver(BaseDriver):
     envelope = JsonRpc()
+    flags = FLAGS
     limits = tiers.LIMITS
     resume_arguments = ("resume",)
     # Its log is written by then, and a user's MCP server would hold it (codex-mcp-slows-exit).
@@ -43,7 +47,7 @@ class CodexDriver(BaseDriver):
         self._announced = False
 
     def command(self) -> list[str]:
-        return [self.launch.executable, "app-server"]
+        return [self.launch.executable, "app-server", *self.launch.flags]
 
     async def models(self, channel: Channel) -> Catalogue:
         await self._greet(channel)
@@ -52,10 +56,13 @@ class CodexDriver(BaseDriver):
     async def open(self, channel: Channel) -> None:
         launch = self.launch
         await self._greet(channel)
-        params = tiers.thread_parameters(launch, await self._narrowed_servers())
+        params = tiers.thread_parameters(launch, self.instructions, await self._narrowed_servers())
         if launch.session:
             place = {"threadId": launch.session, "cwd": str(launch.cwd), "excludeTurns": True}
             opening = channel.request("thread/resume", params | place)
+        elif launch.fork:
+            source = {"threadId": launch.fork, "cwd": str(launch.cwd), "excludeTurns": True}
+            opening = channel.request("thread/fork", params | source)
         else:
             # Given a `cwd`, Codex marks it trusted in the user's settings (codex-writes-trust).
             opening = channel.request("thread/start", params)
@@ -74,9 +81,9 @@ class CodexDriver(BaseDriver):
         usual = listed.get(opened["model"], {}).get("defaultReasoningEffort")
         self.turns.choose(opened["model"], opened.get("reasoningEffort") or usual)
 
-    async def deliver(self, message: str, text: str) -> bool:
+    async def deliver(self, message: str, text: str, media: Sequence[Attachment] = ()) -> bool:
         stream = self._stream
-        params = protocol.user_input(stream.thread, message, text)
+        params = protocol.user_input(stream.thread, message, text, media)
         stream.unread.add(message)
         async with self._sending:
             running = turn = stream.turn
@@ -86,8 +93,10 @@ class CodexDriver(BaseDriver):
                 except Refused:  # The turn ended first (codex-late-steer).
                     turn = None
             if not turn:
+                if self.launch.schema and schemas.is_strict(self.launch.schema):
+                    params["outputSchema"] = self.launch.schema
                 turn = (await self.channel.request("turn/start", params))["turn"]["id"]
-            self._sent[message] = _Sent(text, turn, opened_it=turn != running)
+            self._sent[message] = _Sent(text, media, turn, opened_it=turn != running)
             # A turn that refused the steer can report its end after the next one is promised.
             await self.channel.until(
                 lambda: (
@@ -152,12 +161,13 @@ class CodexDriver(BaseDriver):
                 stream.confirm(message)
             elif completed and not self.stopping:
                 self.turns.expect(message)
-                self.errand(self._repeat(message, _GO_ON if saved else sent.text))
+                again = (_GO_ON, ()) if saved else (sent.text, sent.media)
+                self.errand(self._repeat(message, *again))
 
-    async def _repeat(self, message: str, text: str) -> None:
+    async def _repeat(self, message: str, text: str, media: Sequence[Attachment]) -> None:
         """A steer that came too late for its turn opens the next (codex-steer-receipt)."""
         try:
-            await self.deliver(message, text)
+            await self.deliver(message, text, media)
         finally:
             self.turns.due.discard(message)
 

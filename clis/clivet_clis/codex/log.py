@@ -79,6 +79,7 @@ class _Item(Struct, gc=False):
     type: str = ""
     id: str | None = None
     status: str | None = None
+    phase: str | None = None
     content: str | list[_Part | str] | None = None
 
 
@@ -92,6 +93,7 @@ class _Payload(Struct, gc=False, frozen=True):
     recipient: str | None = None
     content: str | list[_Part | str] | None = None
     message: Any = None
+    phase: str | None = None
     name: str | None = None
     namespace: str | None = None
     call_id: str | None = None
@@ -227,7 +229,10 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
             turn += 1
             started = False
         call = payload.call_id
-        yield Event(kind, text, turn, record.timestamp, line, model, effort, tool, call, status)
+        event = Event(kind, text, turn, record.timestamp, line, model, effort, tool, call, status)
+        if kind == "assistant" and (payload.item or payload).phase == "commentary":
+            event.part = "commentary"
+        yield event
 
 
 def type_of(record: dict[str, Any]) -> str:

@@ -1,6 +1,9 @@
 """The envelope of Codex's app-server protocol."""
 
+from collections.abc import Iterable
+
 from clivet_runtime import __version__
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.transport import Message
 
 
@@ -10,9 +13,10 @@ def introduction(name: str) -> Message:
     return {"clientInfo": client, "capabilities": {"experimentalApi": True}}
 
 
-def user_input(thread: str, message: str, text: str) -> Message:
+def user_input(thread: str, message: str, text: str, images: Iterable[Attachment] = ()) -> Message:
     """The parameters that `turn/start`, `turn/steer` and `thread/queue/add` share."""
-    parts = [{"type": "text", "text": text}]
+    parts = [{"type": "image", "url": f"data:{i.media_type};base64,{i.base64}"} for i in images]
+    parts.append({"type": "text", "text": text})
     return {"threadId": thread, "input": parts, "clientUserMessageId": message}
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 
 from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
-from clivet_runtime.clis.signals import Blocked, MessageRead, Notice, TurnStatus
+from clivet_runtime.clis.signals import Blocked, MessageRead, Notice, TurnStatus, Usage
 from clivet_runtime.clis.transport import Message, decode
 
 _STATUSES: dict[str, TurnStatus] = {"completed": "completed", "interrupted": "aborted"}
 _MODEL_ITEMS = {"agentMessage", "reasoning", "plan"}
+_INPUT_ITEMS = {"userMessage", "hookPrompt", "contextCompaction"}
 _BLOCKING = ("blocked", "stopped")
 _BOOKKEEPING = re.compile(
     r"(account|app|hook|remoteControl|skills|thread|modelProvider|autoApprovalReview)/|turn/"
@@ -18,7 +19,9 @@ _BOOKKEEPING = re.compile(
 _REFUSED_BY_CODEX = re.compile(
     r"(patch rejected|\w+ failed.*Rejected\(|approval policy is|MCP tool call requires approval).*"
 )
-_REFUSED_BY_SANDBOX = re.compile(r"^.*Read-only file system.*", re.MULTILINE)
+_REFUSED_BY_SANDBOX = re.compile(
+    r"^.*(read-only file system|operation not permitted).*", re.MULTILINE | re.IGNORECASE
+)
 
 
 def _call(item: Message) -> tuple[str, str] | None:
@@ -59,12 +62,21 @@ class Stream:
         self._reported: set[str] = set()
         self._unreported: dict[str, tuple[str, str]] = {}
         self._rerouted_from: str | None = None
+        self._responded: set[str] = set()
+        self._totals: dict[str, Message] = {}
+        self._fresh_replies = 0  # Those of a response that may still break off.
+        self._sandbox_refused = False
+        self._has_goal = False
 
     def feed(self, method: str, params: Message) -> None:
         thread = params.get("threadId") or self.thread
         if method in ("item/started", "item/completed") and params["item"]["type"] == "fileChange":
             self._keep_patch(params["item"], method == "item/started")
-        if method == "item/autoApprovalReview/completed":
+        if method == "item/started" and params["item"]["type"] not in _INPUT_ITEMS:
+            self._responded.add(thread)
+        if method == "thread/tokenUsage/updated":
+            self._usage(thread, params)
+        elif method == "item/autoApprovalReview/completed":
             self._review(params)
         elif self.thread and thread != self.thread:
             self._child(method, thread, params)
@@ -98,8 +110,23 @@ class Stream:
                 name, detail = self._unreported.pop(call)
                 refusal = self._refusal(payload["output"])
                 # Code mode's script is only a wrapper around calls that have items of their own.
-                if refusal or name != "exec":
+                told = self._sandbox_refused and _REFUSED_BY_SANDBOX.match(refusal or "")
+                if name != "exec" or (refusal and not told):
                     self.turns.report(call, name, detail, refusal)
+
+    def _usage(self, thread: str, params: Message) -> None:
+        """Codex repeats itself, and begins a resumed thread with what it had spent before."""
+        total, last = params["tokenUsage"]["total"], params["tokenUsage"]["last"]
+        is_new = (
+            total != self._totals[thread] if thread in self._totals else thread in self._responded
+        )
+        if is_new:
+            self.turns.emit(
+                Usage(last["inputTokens"], last["outputTokens"], last["cachedInputTokens"])
+            )
+            if thread == self.thread:
+                self._fresh_replies = 0
+        self._totals[thread] = total
 
     def _refusal(self, output: str | list[Message]) -> str | None:
         text = output if isinstance(output, str) else "\n".join(p.get("text", "") for p in output)
@@ -113,10 +140,12 @@ class Stream:
     def _event(self, method: str, params: Message) -> None:
         match method:
             case "turn/started":
-                self.turn = params["turn"]["id"]
+                self.turn, self._sandbox_refused = params["turn"]["id"], False
                 self.turns.start()
             case "turn/completed":
                 self._end(params["turn"])
+            case "thread/goal/updated" | "thread/goal/cleared":
+                self._has_goal = params.get("goal", {}).get("status") == "active"
             case "hook/completed":
                 run = params["run"]
                 if run["eventName"] == "userPromptSubmit" and run["status"] in _BLOCKING:
@@ -129,6 +158,8 @@ class Stream:
                 self.turns.choose(params["toModel"], self.turns.effort)
             case "error":
                 if params.get("willRetry"):
+                    self.turns.retract(self._fresh_replies)
+                    self._fresh_replies = 0
                     self.turns.emit(Notice(f"retrying: {params['error']['message']}"))
             case "warning" | "configWarning":
                 self.turns.emit(Notice(params.get("message") or params["summary"]))
@@ -143,6 +174,7 @@ class Stream:
         key, call = item["id"], _call(item)
         if item["type"] == "userMessage" and not started:
             self.saved.append(item.get("clientId") or "")
+            self._fresh_replies = 0
         elif started and (call or item["type"] in _MODEL_ITEMS):
             # Only a later response proves that a saved message was read (codex-steer-receipt).
             self.confirm_saved()
@@ -155,7 +187,9 @@ class Stream:
         elif call:
             self._end_call(item)
         elif item["type"] == "agentMessage" and not started:
-            self.turns.say(item["text"])
+            commentary = item.get("phase") == "commentary"
+            self.turns.say(item["text"], "commentary" if commentary else None)
+            self._fresh_replies += bool(item["text"].strip()) and not commentary
         elif item["type"] == "subAgentActivity" and item["kind"] == "started":
             self._expect_child(item["agentThreadId"])
         else:
@@ -164,7 +198,9 @@ class Stream:
     def _end_call(self, item: Message) -> None:
         failed = item.get("status") in ("failed", "declined")
         output = item.get("aggregatedOutput") or (item.get("error") or {}).get("message") or ""
-        self.turns.end_tool(item["id"], failed, self._refusal(output) if failed else None)
+        refusal = self._refusal(output) if failed else None
+        self._sandbox_refused |= refusal is not None
+        self.turns.end_tool(item["id"], failed, refusal)
         self._commands.pop(item["id"], None)
         self.turns.end_work(item["id"])
         if item.get("tool") == "spawnAgent":
@@ -179,6 +215,8 @@ class Stream:
             self.turns.end("failed", self.blocked[turn["id"]])
         else:
             self.turns.end(status, (turn.get("error") or {}).get("message"))
+        # Codex opens turn after turn until the model has met its goal.
+        self.turns.may_wake |= self._has_goal and status == "completed"
         if self._rerouted_from:  # It lasts for one turn (codex-reroute-one-turn).
             self.turns.choose(self._rerouted_from, self.turns.effort)
             self._rerouted_from = None

@@ -30,7 +30,7 @@ _SETTINGS: Mapping[Tier, Message] = {
 }
 
 
-def thread_parameters(launch: Launch, servers: Message) -> Message:
+def thread_parameters(launch: Launch, instructions: str, servers: Message) -> Message:
     """`servers` narrows the user's MCP servers; see `harmless_tools`."""
     ours = {name: value for name, value in launch.env.items() if name.startswith("DISPATCH_")}
     # A login shell resets PATH, and the user's policy may pass on next to nothing.
@@ -51,7 +51,7 @@ def thread_parameters(launch: Launch, servers: Message) -> Message:
         config["permissions"] = {_PROFILE: {"filesystem": {":root": "read", nowhere: "deny"}}}
         # These bring MCP servers of their own, which `servers` cannot narrow.
         config["features"] = {"apps": False, "plugins": False}
-    optional = {"model": launch.model, "developerInstructions": launch.instructions}
+    optional = {"model": launch.model, "developerInstructions": instructions}
     return {
         **_SETTINGS[launch.tier],
         **{name: value for name, value in optional.items() if value},

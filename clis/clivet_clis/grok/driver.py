@@ -3,18 +3,20 @@
 import asyncio
 import contextlib
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from clivet_clis.grok import models, protocol, tiers
+from clivet_clis.grok.flags import FLAGS
 from clivet_clis.grok.receipts import Receipts, awaits_answer
 from clivet_clis.grok.stream import Stream, tool_of
 from clivet_runtime import sessions
 from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
 from clivet_runtime.agents.turns import in_full
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import Blocked, MessageRead, SessionOpened, Signal
-from clivet_runtime.clis.transport import Channel, JsonRpc, Message, Refused
+from clivet_runtime.clis.transport import AgentError, Channel, JsonRpc, Message, Refused
 from clivet_runtime.sessions.follow import Cursor
 
 _NO_CHOICE = {"outcome": "cancelled"}
@@ -22,6 +24,7 @@ _NO_CHOICE = {"outcome": "cancelled"}
 
 class GrokDriver(BaseDriver):
     envelope = JsonRpc()
+    flags = FLAGS
     limits = tiers.LIMITS
     resume_arguments = ("--resume",)
 
@@ -34,7 +37,7 @@ class GrokDriver(BaseDriver):
         self._gated: set[str] = set()
 
     def command(self) -> list[str]:
-        return [self.launch.executable, "agent", "--no-leader", "stdio"]
+        return [self.launch.executable, "agent", "--no-leader", *self.launch.flags, "stdio"]
 
     async def models(self, channel: Channel) -> Catalogue:
         self.listen(channel)
@@ -45,17 +48,18 @@ class GrokDriver(BaseDriver):
         launch = self.launch
         self.listen(channel)
         greeting = await channel.request("initialize", protocol.INTRODUCTION)
-        meta = tiers.session_meta(launch.tier, resuming=bool(launch.session))
+        session = await self._fork(launch.fork) if launch.fork and self.forking else launch.session
+        meta = tiers.session_meta(launch.tier, resuming=bool(session))
         place = {"cwd": str(launch.cwd), "mcpServers": []}
-        if launch.session:
-            load = place | {"sessionId": launch.session, "_meta": meta | {"noReplay": True}}
+        if session:
+            load = place | {"sessionId": session, "_meta": meta | {"noReplay": True}}
             opened = await channel.request("session/load", load)
         else:
             # Choose the model here: a later switch erases the rules (grok-switch-drops-rules).
             chosen = {
                 "modelId": launch.model,
                 "reasoningEffort": launch.effort,
-                "rules": launch.instructions,
+                "rules": self.instructions,
             }
             meta |= {name: value for name, value in chosen.items() if value}
             opened = await channel.request("session/new", place | {"_meta": meta})
@@ -63,25 +67,33 @@ class GrokDriver(BaseDriver):
         check_choice(offer, launch.model, launch.effort)  # (bad-choice-replaced)
         if self.turns.read_only:
             tiers.check_read_only(greeting, models.current(opened["models"]))
-        self._stream.session = launch.session or opened["sessionId"]
-        if launch.session:
+        self._stream.session = session or opened["sessionId"]
+        if session:
             self._follow_log(from_start=False)
         self.emit(SessionOpened(self._stream.session))
         self.turns.choose(offer.default_model, offer.default_effort)
+        if self.forking and launch.effort:
+            choice = {"modelId": offer.default_model, "_meta": {"reasoningEffort": launch.effort}}
+            await channel.request("session/set_model", choice | {"sessionId": session})
+            self.turns.choose(offer.default_model, launch.effort)
         if not self.turns.read_only:
             await self._await_mcp()
 
-    async def deliver(self, message: str, text: str) -> bool:
+    async def deliver(self, message: str, text: str, media: Sequence[Attachment] = ()) -> bool:
         stream = self._stream
         if self.turns.running:
-            await self._interject(message, text)
+            await self._interject(message, text, media)
             return True
         key = str(uuid.uuid4())
         stream.prompts[key], self._texts[key] = message, text
         self._receipts.expect(None, text)
         self.turns.expect(key)
-        meta = {"promptId": key, "verbatim": len(text.encode()) > protocol.WHOLE_BYTES}
-        reply = self.channel.request("session/prompt", protocol.prompt(stream.session, text, meta))
+        meta: Message = {"promptId": key, "verbatim": len(text.encode()) > protocol.WHOLE_BYTES}
+        meta["mode"] = "agent"  # Or a session that was left in plan mode would refuse every edit.
+        if (self.launch.schema or {}).get("type") == "object":
+            meta["outputSchema"] = self.launch.schema
+        prompt = protocol.prompt(stream.session, text, meta, media)
+        reply = self.channel.request("session/prompt", prompt)
         await self.channel.until(
             lambda: reply.done() or (key in stream.accepted and self.turns.running)
         )
@@ -127,15 +139,24 @@ class GrokDriver(BaseDriver):
         self._stream.wakers.clear()
         super().give_up()
 
-    async def _interject(self, message: str, text: str) -> None:
+    async def _fork(self, source: str) -> str:
+        found = sessions.find("grok", source, self.launch.env)
+        if not (found and (directory := found.head().header.directory)):
+            raise AgentError(f"there is no session {source} to fork")
+        places = {"sourceCwd": directory, "newCwd": str(self.launch.cwd)}
+        wanted = places | {"sourceSessionId": source, "newModelId": self.launch.model}
+        return str((await self.channel.request("_x.ai/session/fork", wanted))["newSessionId"])
+
+    async def _interject(self, message: str, text: str, images: Sequence[Attachment]) -> None:
         self._check_receipts()  # What is in the log already must not pass for this message.
         parts = protocol.interjections(text)
         for number, part in enumerate(parts, 1):
             self._receipts.expect(message if number == len(parts) else None, part)
         session = {"sessionId": self._stream.session}
-        await asyncio.gather(
-            *(self.channel.request("_x.ai/interject", session | {"text": part}) for part in parts)
-        )
+        requests: list[Message] = [session | {"text": part} for part in parts]
+        if images:
+            requests[-1]["content"] = protocol.content(parts[-1], images)
+        await asyncio.gather(*(self.channel.request("_x.ai/interject", r) for r in requests))
         self.turns.may_wake |= not self.turns.running and self._receipts.awaited
 
     async def _await_mcp(self) -> None:
@@ -189,15 +210,18 @@ class GrokDriver(BaseDriver):
             self._ask(key, params)
         elif method == "_x.ai/hooks/run":
             self._gate(key, params)
+        elif method == "_x.ai/exit_plan_mode":
+            # The model chose to plan, and the tier still governs each step of the plan.
+            self.channel.reply(key, {"outcome": "approved"})
         else:
             self.turns.unknown(method)
             self.channel.refuse(key, "Nobody is here to answer this. Use `dispatch ask`.")
 
     def _gate(self, key: Any, params: Message) -> None:
         call = params.get("toolUseId", "")
-        if reason := tiers.refusal(params):
+        if reason := tiers.refusal(self.launch.tier, params):
             self._stream.refusals[call] = reason
-        else:
+        elif self.turns.read_only:
             self._gated.add(call)
         self.channel.reply(key, {"decision": "deny", "reason": reason} if reason else {})
 

@@ -11,6 +11,7 @@ from clivet_runtime.clis.logs import Batch
 from clivet_runtime.sessions.records import (
     PAUSE,
     Codec,
+    as_text,
     count_unknown,
     decode_whole,
     describe_call,
@@ -32,12 +33,15 @@ _BOOKKEEPING = frozenset(
         "hook_annotation",
         "hook_execution",
         "plan",
-        "retry_state",
+        "scheduled_task_created",
+        "scheduled_task_deleted",
+        "scheduled_task_fired",
         "session_recap",
         "subagent_finished",
         "subagent_spawned",
         "task_backgrounded",
         "task_completed",
+        "workflow_updated",
     ]
 )
 _READ = (
@@ -47,6 +51,7 @@ _READ = (
     "tool_call_update",
     "turn_completed",
     "rewind_marker",
+    "retry_state",
 )
 _ENDINGS: dict[str | None, Status] = {"end_turn": "completed", "cancelled": "aborted"}
 _WRAPPED_STEER = re.compile(r"[^\n]*\n<user_query>\n(.*)\n</user_query>", re.DOTALL)
@@ -57,6 +62,7 @@ class _TextMeta(Struct, gc=False):
 
 
 class _Text(Struct, gc=False):
+    type: str = "text"
     text: str = ""
     meta: _TextMeta | None = field(name="_meta", default=None)
 
@@ -87,6 +93,8 @@ class _Update(Struct, gc=False, frozen=True):
     rawOutput: _RawOutput | str | list[Any] | None = None
     stop_reason: str | None = None
     agent_result: str | None = None
+    type: str | None = None
+    reason: Any = None
     target_prompt_index: int = 0
     meta: _UpdateMeta = field(name="_meta", default=_UpdateMeta())
 
@@ -116,7 +124,7 @@ _CODEC = Codec(_Record, b'{"timestamp":', _bare)
 
 def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[Event]:
     turn, in_turn, in_command = 0, False, False
-    model = prompt = stream = None
+    model = prompt = stream = gave_up = None
     tools: dict[str | None, str | None] = {}
     # One reply may come in several chunks, so it is held until something else follows.
     reply: Event | None = None
@@ -125,6 +133,9 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
         update, meta = record.params.update, record.params.meta
         name, content = update.sessionUpdate, update.content
         if name in _BOOKKEEPING or (name == "tool_call_update" and update.status is None):
+            continue
+        if name == "retry_state":
+            gave_up = update.reason if update.type == "exhausted" else None
             continue
         # A fork begins with a copy of its origin's records, which keep their event ids.
         if header.forked_from and meta.eventId and not meta.eventId.startswith(header.id or ""):
@@ -142,6 +153,8 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
         status: Status | None = None
         tool, call = None, update.toolCallId
         if name == "user_message_chunk":
+            if isinstance(content, _Text) and content.type != "text":
+                continue
             # A slash command that Grok runs by itself is no turn of the conversation.
             if in_command := update.meta.hostTurn:
                 continue
@@ -168,7 +181,7 @@ def parse(batches: Iterable[Batch], header: Header, damage: Damage) -> Iterator[
                 continue
             text, status = result
         elif name == "turn_completed":
-            kind, text = "turn_end", update.agent_result or ""
+            kind, text, gave_up = "turn_end", as_text(update.agent_result or gave_up or ""), None
             status = _ENDINGS.get(update.stop_reason, "failed")
         elif name == "rewind_marker":
             text = f"Rewound to before prompt {update.target_prompt_index + 1}"

@@ -1,5 +1,8 @@
 """The envelope of the Agent Client Protocol, as Grok speaks it."""
 
+from collections.abc import Iterable
+
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.transport import Message
 
 INTRODUCTION: Message = {"protocolVersion": 1, "clientCapabilities": {}}
@@ -17,8 +20,13 @@ def interjections(text: str) -> list[str]:
     return [f"(Part {n} of {len(parts)} of one message)\n{part}" for n, part in enumerate(parts, 1)]
 
 
-def prompt(session: str, text: str, meta: Message) -> Message:
-    return {"sessionId": session, "prompt": [{"type": "text", "text": text}], "_meta": meta}
+def prompt(session: str, text: str, meta: Message, images: Iterable[Attachment] = ()) -> Message:
+    return {"sessionId": session, "prompt": content(text, images), "_meta": meta}
+
+
+def content(text: str, images: Iterable[Attachment]) -> list[Message]:
+    blocks = ({"type": "image", "mimeType": i.media_type, "data": i.base64} for i in images)
+    return [{"type": "text", "text": text}, *blocks]
 
 
 def kind_of(message: Message) -> str:

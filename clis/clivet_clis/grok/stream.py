@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 
 from clivet_runtime.agents.turns import READ_ONLY, Turns, blocked_by_hook, summary
-from clivet_runtime.clis.signals import MessageRead, MessageRefused, Notice, TurnStatus
+from clivet_runtime.clis.signals import MessageRead, MessageRefused, Notice, TurnStatus, Usage
 from clivet_runtime.clis.transport import Message
 
 _SIGNS_OF_LIFE = {"agent_thought_chunk", "tool_call_delta_chunk", "subagent_progress", "plan"}
+_TICKS_PER_USD = 10**10
 _BOOKKEEPING = re.compile(
     r"_x\.ai/(mcp|models|session|sessions|settings|announcements)[/_]|(hook|auto_compact|memory)_"
     r"|(available_commands|config_option|current_mode|session_info)_update|background_tasks"
     r"|pending_interaction|session_summary_generated|last_turn_summary|user_message_chunk"
-    r"|response_started|reasoning_completed"
+    r"|response_started|reasoning_completed|image_compressed"
 )
 
 
@@ -25,6 +26,12 @@ def tool_of(call: Message) -> tuple[str, Message]:
     if name == "use_tool" and isinstance(arguments.get("tool_input"), dict):
         return arguments.get("tool_name", name), arguments["tool_input"]
     return name, {key: value for key, value in arguments.items() if key != "variant"}
+
+
+def _usage(tokens: Message) -> Usage:
+    cached = tokens.get("cache_read_input_tokens", 0)
+    uncached = tokens.get("input_tokens", 0) + tokens.get("cache_creation_input_tokens", 0)
+    return Usage(uncached + cached, tokens.get("output_tokens", 0), cached)
 
 
 class Stream:
@@ -45,11 +52,14 @@ class Stream:
         self._attempt: int | None = None
         self._retried = False
         self._blocked: str | None = None
+        self._gave_up: str | None = None
 
     def feed(self, kind: str, params: Message) -> None:
         update = params.get("update", {})
         if params.get("_meta", {}).get("isReplay"):
             return
+        if kind == "response_completed" and update.get("usage"):  # A sub-agent's counts too.
+            self.turns.emit(_usage(update["usage"]))
         if kind == "interaction_resolved":
             self.turns.withdraw(update["tool_call_id"])
         elif kind == "_x.ai/mcp_initialized":
@@ -102,12 +112,22 @@ class Stream:
                 self._end_work(update["task_snapshot"]["task_id"], update)
             case "subagent_finished":
                 self._end_work(update["subagent_id"], update)
+            case "workflow_updated":
+                self._workflow(update)
+            case "scheduled_task_created":
+                self.turns.notice(
+                    "Grok scheduled a prompt, which will not run once the task is idle"
+                )
+            case "image_dropped":
+                self.turns.emit(Notice(f"Grok dropped an image: {update.get('notes')}"))
             case "monitor_event":
                 self._active()
             case "retry_state":
                 if update.get("type") == "retrying":
                     self._retried = True
                     self.turns.emit(Notice(f"retrying a model request: {update.get('reason')}"))
+                else:
+                    self._gave_up = update.get("reason") or update.get("message")
             case "_x.ai/mcp/init_progress":
                 self.has_mcp = True
             case _ if kind in _SIGNS_OF_LIFE:
@@ -148,14 +168,37 @@ class Stream:
 
     def _end(self, update: Message) -> None:
         self._answered()
+        self._bill(update.get("usage") or {})
         self.turns.may_wake |= bool(self.wakers)
+        gave_up, self._gave_up = self._gave_up, None
         reason = update["stop_reason"]
         status: TurnStatus = "failed"
         if self._blocked:
             reason, self._blocked = self._blocked, None
         elif reason in ("end_turn", "cancelled"):
             status = "completed" if reason == "end_turn" else "aborted"
-        self.turns.end(status, update.get("agent_result") or reason if status == "failed" else None)
+        error = update.get("agent_result") or gave_up or reason
+        self.turns.end(status, error if status == "failed" else None)
+
+    def _bill(self, usage: Message) -> None:
+        if ticks := usage.get("costUsdTicks"):
+            self.turns.emit(Usage(cost_usd=ticks / _TICKS_PER_USD))
+        # These are the server's names. Among several, a sub-agent's cannot be told from ours.
+        if len(models := list(usage.get("modelUsage", ()))) == 1:
+            self.turns.answered_by = models[0]
+
+    def _workflow(self, update: Message) -> None:
+        """A workflow is work also between two of its agents."""
+        run = update["run_id"]
+        self._active()
+        if update["status"] == "active":
+            self.turns.set_work(self.turns.work | {run: f"the workflow {update['name']}"})
+        elif run in self.turns.work:
+            if update["status"] != "complete":
+                self.turns.emit(Notice(f"the workflow {update['name']} is {update['status']}"))
+            self.wakers.add(f"{run}-{update['revision']}")
+            self.turns.may_wake = True
+            self.turns.end_work(run)
 
     def _end_work(self, key: str, update: Message) -> None:
         # The turn that it wakes is named after it, and may have been announced already.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from clivet_runtime.agents import shell
-from clivet_runtime.agents.turns import READ_ONLY
+from clivet_runtime.agents.turns import NO_WAKE_UP, READ_ONLY
 from clivet_runtime.clis.driver import Tier
 from clivet_runtime.clis.transport import AgentError, Message
 
@@ -15,6 +15,7 @@ LIMITS: Mapping[Tier, str] = {
 
 _USUAL_PROFILE = "grok-build-plan"
 _SHELL = "run_terminal_command"
+_SCHEDULER = "scheduler_create"
 _READERS = ("read_file", "list_dir", "grep")
 # A profile goes by internal names, and one wrong name voids it (grok-profile-fails-open).
 _READ_PROFILE = {
@@ -33,6 +34,7 @@ def session_meta(tier: Tier, resuming: bool) -> Message:
         # Ask mode alone runs `touch`, and whatever the user allows (read-gate-beats-allow-rule).
         hooks = {"PreToolUse": [{"hookCallbackIds": ["gate"]}]}
         return meta | {"agentProfile": _READ_PROFILE, "x.ai/hooks": hooks}
+    meta["x.ai/hooks"] = {"PreToolUse": [{"matcher": _SCHEDULER, "hookCallbackIds": ["gate"]}]}
     # A session keeps the profile of an earlier read turn unless it is given another.
     return meta | {"agentProfile": _USUAL_PROFILE} if resuming else meta
 
@@ -50,9 +52,11 @@ def check_read_only(greeting: Message, model: Message) -> None:
         )
 
 
-def refusal(call: Message) -> str | None:
-    """Why the read tier refuses the call in a hook request, if it does."""
+def refusal(tier: Tier, call: Message) -> str | None:
+    """Why the tier refuses the call in a hook request, if it does."""
     tool, arguments = call.get("toolName"), call.get("toolInput")
+    if tier != "read":
+        return NO_WAKE_UP if tool == _SCHEDULER else None
     if tool != _SHELL:
         return None if tool in _READERS else READ_ONLY
     if not isinstance(arguments, dict) or call.get("toolInputTruncated"):

@@ -2,17 +2,19 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, ClassVar
 
+from clivet_runtime.agents import prompts
+from clivet_runtime.agents.flags import Flags
 from clivet_runtime.agents.turns import Turns
-from clivet_runtime.clis.attachments import Attachment
+from clivet_runtime.clis.attachments import PDF, TEXT, Attachment
 from clivet_runtime.clis.driver import Catalogue, Driver, Launch, UnknownModel
 from clivet_runtime.clis.signals import Activity, Notice, Signal
 from clivet_runtime.clis.transport import AgentError, Channel, Closed, Envelope, Message
+from clivet_runtime.errors import UsageError
 
 WAKE_SECS = 3.0
 """How long a CLI gets to open a turn that it seemed about to. It normally takes milliseconds."""
@@ -21,12 +23,6 @@ MCP_SECS = 10
 """How long the first turn waits for MCP servers. A task may have no second turn to use them in."""
 
 _ACTIVITY_SECS = 1.0
-_COMMAND = re.compile(r"[\s\ufeff]*[/!]")
-
-
-def as_text(text: str) -> str:
-    """Keep a CLI from taking a message for one of its own commands (slash-command-runs)."""
-    return f"The message reads:\n\n{text}" if _COMMAND.match(text) else text
 
 
 def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) -> None:
@@ -49,6 +45,8 @@ def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) ->
 
 class BaseDriver(Driver):
     envelope: ClassVar[Envelope]
+    flags: ClassVar[Flags]
+    takes_pdf: ClassVar[bool] = False
     channel: Channel
 
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
@@ -60,13 +58,35 @@ class BaseDriver(Driver):
         self._wake_timer: asyncio.TimerHandle | None = None
         self._errands: set[asyncio.Task[None]] = set()
 
+    @classmethod
+    def check(cls, launch: Launch, attachments: Sequence[Attachment] = ()) -> None:
+        cls.flags.check(launch.flags, launch.tier)
+        for file in attachments:
+            if file.media_type == PDF and not cls.takes_pdf:
+                raise UsageError(
+                    f"cannot attach {file.name}: this CLI takes no PDF; attach its text, or its "
+                    "pages as images"
+                )
+        prompts.with_documents("", (file for file in attachments if file.media_type == TEXT))
+
+    @property
+    def forking(self) -> bool:
+        return bool(self.launch.fork and not self.launch.session)
+
+    @property
+    def instructions(self) -> str:
+        """The schema is among them, as no CLI holds every model and every turn to it."""
+        schema = self.launch.schema
+        parts = self.launch.instructions, schema is not None and prompts.asking_for(schema)
+        return "\n\n".join(part for part in parts if part)
+
     @abstractmethod
     def receive(self, message: Message) -> None:
         """Handle one message that is not a reply."""
 
     @abstractmethod
-    async def deliver(self, message: str, text: str) -> bool:
-        """`submit`, for text that is safe to send."""
+    async def deliver(self, message: str, text: str, media: Sequence[Attachment] = ()) -> bool:
+        """`submit`, for text that is safe to send and the attachments that are not text."""
 
     @abstractmethod
     async def halt(self) -> None:
@@ -79,10 +99,14 @@ class BaseDriver(Driver):
     async def submit(self, message: str, text: str, attachments: Sequence[Attachment] = ()) -> bool:
         if self.stopping:
             raise AgentError("the agent is being stopped and takes no more input")
+        text = prompts.with_documents(text, (a for a in attachments if a.media_type == TEXT))
+        if self.forking and self.instructions and not self._has_input:
+            text = prompts.for_fork(self.instructions, text)
+        media = [file for file in attachments if file.media_type != TEXT]
         self._has_input = True
         self.turns.expect("submit")
         try:
-            return await self.deliver(message, as_text(text))
+            return await self.deliver(message, prompts.as_text(text), media)
         finally:
             self.turns.due.discard("submit")
             self.settle()

@@ -5,12 +5,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from clivet_runtime.clis import signals
+from clivet_runtime.clis.events import Part
 from clivet_runtime.clis.signals import Signal, TurnStatus
 
 Answer = Callable[[bool, str], None]
 
 HOOK_BLOCKED = "a hook blocked the message"
 READ_ONLY = "This task is read-only, so it may change nothing."
+NO_WAKE_UP = (
+    "A task's process ends when it has no work, so a scheduled prompt would never run. "
+    "Wait with a background command, or tell your caller when to send again."
+)
 _MAIN_ARGUMENTS = ("command", "cmd", "file_path", "target_file", "pattern", "url", "description")
 
 
@@ -56,11 +61,13 @@ class Turns:
         self.work: dict[str, str] = {}
         self.model: str | None = None
         self.effort: str | None = None
+        self.answered_by: str | None = None
+        """The model that the server names in this turn, where it is another than `model`."""
         self.tools: dict[str, signals.ToolStarted] = {}
         """The calls that have not ended."""
         self._approvals: dict[str, Answer] = {}
         self._answer: list[str] = []
-        self._answer_is_old = False
+        self._last_words = ""
         self._reported: set[str] = set()
         self._idle = True
 
@@ -72,19 +79,35 @@ class Turns:
     def start(self) -> None:
         if not self.running:
             self.running, self.may_wake, self._idle = True, False, False
-            self._answer = []
+            self._answer, self._last_words, self.answered_by = [], "", None
             self.emit(signals.TurnStarted())
 
-    def say(self, text: str) -> None:
-        """The answer is all the text after the last tool call: a steer can draw a second one."""
-        if text.strip():
-            if self._answer_is_old:
-                self._answer, self._answer_is_old = [], False
+    def say(self, text: str, part: Part | None = None) -> None:
+        """The answer is every reply after the last tool call: a steer can draw a second one.
+
+        A turn that has none ends with its last words.
+        """
+        if not text.strip():
+            return
+        if part == "commentary":
+            self._last_words = text
+        elif part == "continuation" and self._answer:
+            self._answer[-1] += text
+        elif part != "retracted":
             self._answer.append(text)
-            self.emit(signals.Text(text))
+        self.emit(signals.Text(text))
+
+    def retract(self, replies: int) -> None:
+        """The last replies belong to a response that is being tried again."""
+        del self._answer[max(0, len(self._answer) - replies) :]
+
+    def conclude(self, answer: str) -> None:
+        """The CLI has an answer that stands for all that was said."""
+        self._answer = []
+        self.say(answer)
 
     def start_tool(self, call: str, name: str, detail: str) -> None:
-        self._answer_is_old = True
+        self._answer, self._last_words = [], self._text()
         self.tools[call] = signals.ToolStarted(call, name, detail)
         self.emit(self.tools[call])
 
@@ -104,8 +127,11 @@ class Turns:
         if self.running:
             self.running = False
             self.tools.clear()
-            text = "\n\n".join(self._answer)
-            self.emit(signals.TurnEnded(status, text, self.model, self.effort, error))
+            model = self.answered_by or self.model
+            self.emit(signals.TurnEnded(status, self._text(), model, self.effort, error))
+
+    def _text(self) -> str:
+        return "\n\n".join(self._answer) or self._last_words
 
     def set_work(self, work: Mapping[str, str]) -> None:
         if work != self.work:

@@ -1,6 +1,7 @@
 """Files that go to the model with a message."""
 
 import base64
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -54,9 +55,9 @@ class Attachment:
 
     @property
     def text(self) -> str:
-        try:
-            return self.data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise UsageError(
-                f"cannot attach {self.name}: it is not a PNG, JPEG, GIF, WebP, PDF or UTF-8 text"
-            ) from None
+        with contextlib.suppress(UnicodeDecodeError):
+            if b"\0" not in self.data:
+                return self.data.decode("utf-8-sig")
+        raise UsageError(
+            f"cannot attach {self.name}: it is not a PNG, JPEG, GIF, WebP, PDF or UTF-8 text"
+        )

@@ -10,6 +10,9 @@ from clivet_runtime.errors import DispatchError
 
 Kind = Literal["user", "assistant", "tool_call", "tool_result", "notice", "turn_end"]
 Status = Literal["completed", "aborted", "failed"]
+Part = Literal["commentary", "retracted", "continuation"]
+"""What an agent's text is, if not a reply of its own: words on the way to an answer, a try that
+was withdrawn, or the rest of the text before it."""
 KINDS: tuple[Kind, ...] = get_args(Kind)
 _LAST_STAMP = 2**44
 
@@ -41,6 +44,7 @@ class Event(msgspec.Struct, gc=False):
     """The id that pairs a tool call with its result."""
     status: Status | None = None
     """How a turn or a tool call ended, where the log says."""
+    part: Part | None = None
 
     @property
     def time(self) -> str | None:
