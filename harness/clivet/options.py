@@ -1,7 +1,10 @@
 """The options of a run, which `clivet run` and pytest both take."""
 
 import argparse
+from collections.abc import Iterable
 from typing import Any
+
+DEFAULT_TOKEN_BUDGET = 2_000_000
 
 
 def _positive(text: str) -> int:
@@ -30,7 +33,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "token-budget": {
         "type": _positive,
         "metavar": "N",
-        "help": "with --live, stop once this many tokens are used (default: 2000000)",
+        "help": f"with --live, stop at this many tokens (default: {DEFAULT_TOKEN_BUDGET})",
     },
     "unconfined": _flag("with --live, let the model act outside a file sandbox"),
     "repeat": {"type": _positive, "metavar": "N", "help": "run each cell N times"},
@@ -40,3 +43,19 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "evidence": {"metavar": "DIR", "help": "where records go (default: .clivet/evidence)"},
     "keep": _flag("keep each lab, and say where it is"),
 }
+
+LIVE = ("live", "token-budget", "unconfined")
+"""`--live`, and the options that go with it."""
+
+
+def words(args: argparse.Namespace, names: Iterable[str], prefix: str = "--") -> list[str]:
+    """The named options of `args`, as a command line gives them."""
+    found = []
+    for name in names:
+        value = getattr(args, name.replace("-", "_"))
+        if value is True:
+            found.append(f"{prefix}{name}")
+        elif value:
+            values = value if isinstance(value, list) else [value]
+            found += [f"{prefix}{name}={each}" for each in values]
+    return found

@@ -6,9 +6,18 @@ import re
 import sys
 from pathlib import Path
 
-from clivet import clis, locations
+from clivet import clis, locations, options
 from clivet.commands._pytest import run_pytest
-from clivet.options import OPTIONS
+from clivet.options import DEFAULT_TOKEN_BUDGET, OPTIONS
+
+LIVE_CORE = (
+    "runtime/result-is-logged-text",
+    "lifecycle/resume",
+    "lifecycle/steer",
+    "lifecycle/stop",
+    "examples/my-mcp-server",
+)
+"""The claims that the default budget pays for on every CLI."""
 
 _FEWEST_WORKERS = 3  # Fewer cells do not repay the start of any.
 # A trial waits for a third of its time, so a run gains from more workers than cores.
@@ -38,19 +47,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     paths = locations.choose(args.paths)
+    if _is_plain_live_run(args, paths):
+        paths = [str(locations.catalogue() / "scenarios" / f"{name}.yaml") for name in LIVE_CORE]
+        print(
+            f"clivet: running a core of {len(paths)} claims; for the rest, name paths or give"
+            " a --token-budget",
+            file=sys.stderr,
+        )
     words = ["-q", "-rN", *(["-k", args.k] if args.k else [])]
-    for name in OPTIONS:
-        value = getattr(args, name.replace("-", "_"))
-        if value is True:
-            words.append(f"--clivet-{name}")
-        elif value:
-            values = value if isinstance(value, list) else [value]
-            words += [f"--clivet-{name}={each}" for each in values]
+    words += options.words(args, OPTIONS, "--clivet-")
     words += [*_workers(args, paths), *args.pytest_args]
     code = run_pytest(paths, words)
     if code == 5:
         print(f"clivet: no cell ran; {_why_none(args)}", file=sys.stderr)
     return code
+
+
+def _is_plain_live_run(args: argparse.Namespace, paths: list[str]) -> bool:
+    """Whether it would take on the whole catalogue, with a budget that cannot pay for it."""
+    chosen = args.paths or args.k or args.via or args.token_budget
+    bundled = all(locations.file_of(path).is_relative_to(locations.catalogue()) for path in paths)
+    return bool(args.live and bundled and not chosen)
 
 
 def _why_none(args: argparse.Namespace) -> str:
@@ -66,6 +83,8 @@ def _workers(args: argparse.Namespace, paths: list[str]) -> list[str]:
         return []
     cores = os.process_cpu_count() or 1
     useful = _estimate(args, paths) // (_LIVE_CELLS_PER_WORKER if args.live else 1)
+    if args.live:  # A small share would run out in one worker while another had some left.
+        useful = min(useful, (args.token_budget or 0) // DEFAULT_TOKEN_BUDGET)
     workers = min(useful, cores + min(cores, _MOST_SPARE_WORKERS))
     if workers < _FEWEST_WORKERS:
         return []

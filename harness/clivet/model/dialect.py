@@ -1,7 +1,7 @@
 """What the model must know of a CLI to understand and answer it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from clivet.model.replies import Action, Say, Tool
@@ -21,8 +21,12 @@ class Dialect(ABC):
     shell_tool: str
     search_tool: str
     """Where a request offers this tool, MCP tools can be behind it and out of the list."""
+    script_tool: str | None = None
+    """A tool whose script calls the others. It can hide MCP tools too."""
     key_variable: str
     vendor_url: str
+    request_tokens: int = 15_000
+    """About how long a request is, which is mostly instructions and tools."""
 
     @abstractmethod
     def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
@@ -40,6 +44,10 @@ class Dialect(ABC):
     def verdict(self, allow: bool, reason: str, request: Request) -> Say:
         """The answer to a reviewer or classifier."""
 
+    def tools(self, body: Mapping[str, Any]) -> Iterator[str]:
+        """The names of the tools that a request offers."""
+        return self.wire.tools(body)
+
     def side_reply(self, request: Request) -> Say:
         """The answer to a request that is no part of the conversation."""
         return Say('{"title": "Scripted session"}' if request.kind == "title" else "Done.")
@@ -54,6 +62,6 @@ class Dialect(ABC):
         """Whether the CLI will put a prompt that has no reply yet before this summary."""
         return False
 
-    def resource(self, path: str) -> Mapping[str, Any] | None:
+    def resource(self, path: str, models: Sequence[str]) -> Mapping[str, Any] | None:
         """The body for a path other than the wire format's own, if the CLI needs one."""
         return None

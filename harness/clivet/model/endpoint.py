@@ -28,7 +28,8 @@ class Model(Protocol):
     live: Live | None
     hold: Callable[[str], Awaitable[None]]
     refused: list[str]
-    errors: list[ClivetError]
+    unanswered: list[bytes]
+    failures: list[ClivetError]
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request: ...
 
@@ -71,19 +72,22 @@ class Endpoint:
             return web.Response()
         except Exception as error:
             fault = ClivetError(f"the model could not answer {cli}: {error!r}")
-            self._model.errors.append(error if isinstance(error, ClivetError) else fault)
-            return _failure(Fail(400, str(self._model.errors[-1])))
+            self._model.failures.append(error if isinstance(error, ClivetError) else fault)
+            return _failure(Fail(400, str(self._model.failures[-1])))
 
     async def _serve(self, cli: str, path: str, http: web.BaseRequest) -> web.StreamResponse:
         dialect = self._model.dialects[cli]
         if self.relay and not any(self._model.key in value for value in http.headers.values()):
             return _failure(Fail(401, "This is not the lab's key."))
         if path != dialect.wire.path:
-            resource = dialect.resource(path)
+            if body := await http.read():
+                self._model.unanswered.append(body)
+            named = self._model.live and self._model.live.gateway.model
+            resource = dialect.resource(path, [named] if named else dialect.models)
             return web.Response(status=404) if resource is None else web.json_response(resource)
         request = self._model.record(cli, http.headers, await http.read())
         if self.relay:
-            return await self.relay.forward(cli, path, http)
+            return await self.relay.forward(request, http)
         answer, late_gates = await self._model.answer(request)
         if isinstance(answer, Fail):
             return _failure(answer)
@@ -105,13 +109,13 @@ class Endpoint:
             await self._model.hold(gate)
         if broken and answer.error is None:
             await stream.write(b"".join(rest))
-            hang_up(http)
+            _hang_up(http)
         else:
             await stream.write_eof(b"".join(rest))
         return stream
 
 
-def hang_up(http: web.BaseRequest) -> None:
+def _hang_up(http: web.BaseRequest) -> None:
     """Close the connection once what was written is out, leaving the response unfinished."""
     if http.transport:
         http.transport.close()

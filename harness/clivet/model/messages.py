@@ -82,11 +82,21 @@ class Messages(Wire):
     def error_event(self, message: str, response: Json) -> Json:
         return {"type": "error", "error": {"type": "overloaded_error", "message": message}}
 
-    def tokens(self, message: Json) -> int | None:
-        usage = message.get("message", message).get("usage")
-        if not usage:
-            return None
-        return sum(count or 0 for name, count in usage.items() if name.endswith("put_tokens"))
+    def finishes(self, message: Json) -> bool:
+        stop = message.get("delta", message).get("stop_reason")
+        return bool(stop) or message.get("type") == "message_stop"
+
+    def usage(self, message: Json) -> Json | None:
+        usage: Json | None = message.get("message", message).get("usage")
+        return usage
+
+    def tokens(self, usage: Json) -> int:
+        # The counts at the top leave out some iterations, such as a compaction.
+        totals = [
+            sum(n or 0 for part in parts for name, n in part.items() if name.endswith("put_tokens"))
+            for parts in ([usage], usage.get("iterations", ()))
+        ]
+        return max(totals)
 
     def credentials(self, key: str) -> dict[str, str]:
         return {"x-api-key": key}

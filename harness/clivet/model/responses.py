@@ -31,10 +31,14 @@ class Responses(Wire):
                     yield Entry(_ROLES.get(item.get("role", "user"), "system"), text)
 
     def tools(self, body: Json) -> Iterator[str]:
-        yield from _tool_names(body.get("tools") or ())
+        return (name for name, _ in self.definitions(body))
+
+    def definitions(self, body: Json) -> Iterator[tuple[str, Json]]:
+        """Each tool on offer, by a name that includes its namespace."""
+        yield from _named(body.get("tools") or ())
         for item in _items(body):
             if item.get("type") == "additional_tools":
-                yield from _tool_names(item["tools"])
+                yield from _named(item["tools"])
 
     def effort(self, body: Json) -> str | None:
         effort: str | None = (body.get("reasoning") or {}).get("effort")
@@ -71,11 +75,17 @@ class Responses(Wire):
         for number, event in enumerate(_events(response)):
             yield {**event, "sequence_number": number}
 
-    def tokens(self, message: Json) -> int | None:
-        total: int | None = (message.get("response", message).get("usage") or {}).get(
-            "total_tokens"
-        )
-        return total
+    def finishes(self, message: Json) -> bool:
+        ending = str(message.get("type") or message.get("status")).removeprefix("response.")
+        return ending in ("completed", "incomplete")
+
+    def usage(self, message: Json) -> Json | None:
+        usage: Json | None = message.get("response", message).get("usage")
+        return usage
+
+    def tokens(self, usage: Json) -> int:
+        parts = usage.get("input_tokens", 0) + usage.get("output_tokens", 0)
+        return int(max(usage.get("total_tokens", 0), parts))
 
     def credentials(self, key: str) -> dict[str, str]:
         return {"authorization": f"Bearer {key}"}
@@ -86,12 +96,12 @@ def _items(body: Json) -> list[Json]:
     return [{"content": items}] if isinstance(items, str) else items
 
 
-def _tool_names(tools: Iterable[Json]) -> Iterator[str]:
+def _named(tools: Iterable[Json], prefix: str = "") -> Iterator[tuple[str, Json]]:
     for tool in tools:
         if tool["type"] == "namespace":
-            yield from (f"{tool['name']}.{name}" for name in _tool_names(tool["tools"]))
+            yield from _named(tool["tools"], f"{prefix}{tool['name']}.")
         else:
-            yield tool.get("name", tool["type"])
+            yield prefix + tool.get("name", tool["type"]), tool
 
 
 def _item(block: Say | Think | Tool) -> Json:
@@ -113,6 +123,15 @@ def _item(block: Say | Think | Tool) -> Json:
 
 
 def _call(tool: Tool) -> Json:
+    if tool.name == "tool_search":  # It is a kind of item, not a function.
+        return {
+            "type": "tool_search_call",
+            "id": fresh_id("tsc"),
+            "call_id": fresh_id("call"),
+            "status": "completed",
+            "execution": "client",
+            "arguments": tool.arguments,
+        }
     call = {"call_id": fresh_id("call"), "name": tool.name, "status": "completed"}
     if tool.namespace:
         call["namespace"] = tool.namespace

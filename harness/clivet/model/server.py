@@ -51,8 +51,10 @@ class ModelServer:
         self.requests: list[Request] = []
         self.refused: list[str] = []
         """The hosts that something in the lab tried to reach through the proxy."""
-        self.errors: list[ClivetError] = []
-        """Faults that make the cell an `error`, whatever its checks say."""
+        self.unanswered: list[bytes] = []
+        """The bodies sent to other paths than the model's own, such as to count tokens."""
+        self.failures: list[ClivetError] = []
+        """Why requests could not be answered at all."""
         self.dialects = dialects
         self.key, self.hold, self.live = key, hold, live
         self._home, self._workspace = home, workspace
@@ -70,6 +72,12 @@ class ModelServer:
         """What the vendors have charged for."""
         relay = self._endpoint.result().relay
         return relay.tokens if relay else 0
+
+    @property
+    def errors(self) -> list[ClivetError]:
+        """Faults that decide the cell, whatever its checks say. A `Rejection` is a finding."""
+        relay = self._endpoint.result().relay if self.live else None
+        return [*self.failures, *(relay.attempts.faults if relay else ())]
 
     def wait_for(self, wanted: Callable[[Request], object], timeout: float = 30) -> Request:
         """The first request, past or future, that `wanted` accepts."""
@@ -131,7 +139,7 @@ class ModelServer:
             *origin,
             model=body["model"],
             effort=dialect.wire.effort(body),
-            tools=tuple(dialect.wire.tools(body)),
+            tools=tuple(dialect.tools(body)),
             entries=entries,
             news=dialect.since_abort(since_last_reply(entries)),
             workspace=self._workspace,

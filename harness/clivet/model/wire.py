@@ -41,8 +41,16 @@ class Wire(ABC):
         """What a vendor sends when it fails in the middle of a response."""
 
     @abstractmethod
-    def tokens(self, message: Json) -> int | None:
-        """The tokens that a vendor's response or event reports as used so far."""
+    def finishes(self, message: Json) -> bool:
+        """Whether a real model's event or response says that the reply has ended."""
+
+    @abstractmethod
+    def usage(self, message: Json) -> Json | None:
+        """The counts of tokens in an event or response."""
+
+    @abstractmethod
+    def tokens(self, usage: Json) -> int:
+        """All the tokens that those counts stand for, cached ones included."""
 
     @abstractmethod
     def credentials(self, key: str) -> dict[str, str]:

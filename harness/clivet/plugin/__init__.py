@@ -118,4 +118,6 @@ class _Lookout:
 
     def _collection(self) -> Any:
         _load(self._config, "execution")
+        if self._config.option.clivet_live:
+            _load(self._config, "forecast")
         return _load(self._config, "collection")

@@ -1,13 +1,14 @@
 """How Claude Code talks to its model."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from clivet.model.dialect import Dialect
 from clivet.model.messages import Messages
 from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
 from clivet.model.request import Entry, Origin, Request, since_notice
+from clivet.model.wire import texts
 
 
 class ClaudeDialect(Dialect):
@@ -16,12 +17,13 @@ class ClaudeDialect(Dialect):
     shell_tool = "Bash"
     search_tool = "ToolSearch"
     key_variable = "ANTHROPIC_API_KEY"
+    request_tokens = 20_000
     vendor_url = "https://api.anthropic.com"
 
     def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
         session = headers.get("x-claude-code-session-id")
         hint = headers.get("x-claude-code-request-class")
-        if hint == "compaction":
+        if hint == "compaction" or (hint is None and _asks_for_a_summary(body)):
             return Origin("compaction", session)
         if body.get("tools") and hint != "auxiliary":
             agent = headers.get("x-claude-code-agent-id")
@@ -32,7 +34,8 @@ class ClaudeDialect(Dialect):
             return Origin("classifier", session)
         if hint in ("main", "subagent"):  # A session may have been given no tool at all.
             return Origin("main", session)
-        if hint == "auxiliary" or body.get("max_tokens") == 1:
+        # Old versions give no hint, and their requests with no tools are all side requests.
+        if hint == "auxiliary" or (hint is None and session) or body.get("max_tokens") == 1:
             return Origin("side", session)
         return None
 
@@ -64,8 +67,13 @@ class ClaudeDialect(Dialect):
             return Say(f"<severity>{0 if allow else 100}</severity>")
         return Say("<block>no</block>" if allow else f"<block>yes</block><reason>{reason}</reason>")
 
-    def resource(self, path: str) -> Mapping[str, Any] | None:
+    def resource(self, path: str, models: Sequence[str]) -> Mapping[str, Any] | None:
         return {"input_tokens": 10} if path == "/v1/messages/count_tokens" else None
+
+
+def _asks_for_a_summary(body: Mapping[str, Any]) -> bool:
+    last = "".join(texts(body["messages"][-1]["content"]))
+    return all(tag in last for tag in ("<analysis>", "</summary>"))
 
 
 DIALECT = ClaudeDialect()

@@ -1,7 +1,7 @@
 """How Grok talks to its model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from clivet.model.dialect import Dialect
@@ -18,6 +18,7 @@ class GrokDialect(Dialect):
     shell_tool = "run_terminal_command"
     search_tool = "search_tool"
     key_variable = "XAI_API_KEY"
+    request_tokens = 12_000
     vendor_url = "https://api.x.ai"
 
     def classify(self, headers: Mapping[str, str], body: Mapping[str, Any]) -> Origin | None:
@@ -67,7 +68,7 @@ class GrokDialect(Dialect):
     def owes_reply(self, request: Request) -> bool:
         return any(map(_is_prompt, request.news))
 
-    def resource(self, path: str) -> Mapping[str, Any] | None:
+    def resource(self, path: str, models: Sequence[str]) -> Mapping[str, Any] | None:
         if path != "/v1/models":
             return None
         efforts = [
@@ -81,7 +82,7 @@ class GrokDialect(Dialect):
             "reasoning_effort": "high",
             "reasoning_efforts": efforts,
         }
-        return {"data": [{"id": model, **entry} for model in self.models]}
+        return {"data": [{"id": model, **entry} for model in models]}
 
 
 def _is_prompt(entry: Entry) -> bool:

@@ -149,7 +149,9 @@ class Judge:
 
     def _require_listed(self, check: RequestCheck, request: Request) -> None:
         """A list that leaves out all MCP tools cannot show that one of them is missing."""
-        search = clis.dialect(request.cli).search_tool
+        dialect = clis.dialect(request.cli)
+        scripts = dialect.script_tool in request.tools
+        search = dialect.script_tool if scripts else dialect.search_tool
         hides = search in request.tools and not any("__" in tool for tool in request.tools)
         for tool in check.tools.lacks if hides and search not in check.tools.has else ():
             if "__" in tool or tool in self._lab.stub_tools:

@@ -81,7 +81,8 @@ class GateSteps:
             events = log.read().events
             results = {event.call: event for event in events if event.kind == "tool_result"}
             # The prompt of a sub-agent can hold the gate too.
-            shell = ("tool_call", clis.dialect(log.cli).shell_tool)
-            calls = [e for e in events if (e.kind, e.tool) == shell and gate.command in e.text]
+            dialect = clis.dialect(log.cli)
+            shells = [("tool_call", tool) for tool in (dialect.shell_tool, dialect.script_tool)]
+            calls = [e for e in events if (e.kind, e.tool) in shells and gate.command in e.text]
             if calls:
                 yield calls[-1], results.get(calls[-1].call), followed
