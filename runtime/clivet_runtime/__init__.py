@@ -1,3 +1,3 @@
 """dispatch: runs Claude Code, Codex and Grok as each other's sub-agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -3,12 +3,14 @@
 Agents run that command all the time, so this module imports almost nothing.
 """
 
+import json
 import os
 lazy from collections.abc import Callable, Mapping, Sequence
-lazy from typing import Any
+lazy from threading import Event
+lazy from typing import Any, Unpack
 
-from clivet_runtime.connection import Connection, NotRunning
-from clivet_runtime.errors import DispatchError
+from clivet_runtime.connection import MAX_ATTACHED_BYTES, Connection, NotRunning
+from clivet_runtime.errors import DispatchError, TaskFailed, UsageError
 from clivet_runtime.paths import default_home, expand
 lazy from clivet_runtime import replies as r
 
@@ -36,37 +38,60 @@ class Client:
         self.cwd = cwd
         self.caller = caller
         self.start = start
+        self.abandoned: Event | None = None
+        """Give it an event, and another thread can end a call that waits by setting that."""
 
-    def spawn(
+    def spawn(self, agent: str, text: str, **options: Unpack[r.Options]) -> r.Spawned:
+        """Start a task. Returns once it is saved, before its CLI has started."""
+        spawned: r.Spawned = self._call("spawn", agent=agent, text=text, **self._order(options))
+        return spawned
+
+    def run(
         self,
         agent: str,
         text: str,
         *,
-        tier: str | None = None,
-        model: str | None = None,
-        effort: str | None = None,
-        cwd: str | os.PathLike[str] | None = None,
-        name: str | None = None,
-        timeout: float | None = None,
-        sandbox: bool = False,
-    ) -> r.Spawned:
-        """Start a task. Returns once it is saved, before its CLI has started."""
-        spawned: r.Spawned = self._call(
-            "spawn",
-            agent=agent,
-            text=text,
-            tier=tier,
-            model=model,
-            effort=effort,
-            cwd=self._directory(cwd),
-            name=name,
-            timeout=timeout,
-            sandbox=sandbox,
-        )
-        return spawned
+        approve: Callable[[r.Item], object] | None = None,
+        answer: Callable[[r.Item], Any] | None = None,
+        progress: Callable[[r.Status], object] | None = None,
+        write: Callable[[r.Outcome], object] | None = None,
+        **options: Unpack[r.Options],
+    ) -> r.Outcome:
+        """Start a task and return its answer, or raise `TaskFailed`. An exception cancels it.
+
+        `approve` says whether to allow a request, and `answer` gives the text for a question.
+        Without them, each is refused at once and named in the outcome's `notices`.
+        """
+        wanted = {"approves": bool(approve), "answers": bool(answer), "progress": bool(progress)}
+        with self._open("run", agent=agent, text=text, **wanted, **self._order(options)) as link:
+            try:
+                while "outcome" not in (reply := link.receive()):
+                    if progress and "progress" in reply:
+                        progress(reply["progress"])
+                    elif approve and reply["item"]["kind"] == "approval":
+                        self._decide(reply["item"], bool(approve(reply["item"])))
+                    elif answer:
+                        self._answer(reply["item"], answer(reply["item"]))
+                outcome: r.Outcome = reply["outcome"]
+                if write is not None:
+                    write(outcome)
+            except BaseException:
+                link.leave()
+                raise
+            link.confirm()
+        if outcome["status"] != "completed":
+            raise TaskFailed(outcome)
+        return outcome
 
     def send(
-        self, task: str, text: str, *, tier: str | None = None, accept_within: float | None = None
+        self,
+        task: str,
+        text: str,
+        *,
+        tier: str | None = None,
+        accept_within: float | None = None,
+        max_tokens: int | None = None,
+        attach: Sequence[str | os.PathLike[str]] = (),
     ) -> r.Sent:
         """Join the running turn or open a new one.
 
@@ -74,7 +99,13 @@ class Client:
         the CLI to accept the text, and raises if the CLI does not.
         """
         sent: r.Sent = self._call(
-            "send", task=task, text=text, tier=tier, accept_within=accept_within
+            "send",
+            task=task,
+            text=text,
+            tier=tier,
+            accept_within=accept_within,
+            max_tokens=max_tokens,
+            attach=attach,
         )
         return sent
 
@@ -131,9 +162,9 @@ class Client:
         status: r.Status = self._call("status", task=task)
         return status
 
-    def tasks(self, *, everyone: bool = False) -> r.Listing:
-        """The caller's tasks, or everyone's: all that are working, then the most recent."""
-        tasks: r.Listing = self._call("tasks", everyone=everyone)
+    def tasks(self, *, everyone: bool = False, limit: int | None = None) -> r.Listing:
+        """The caller's tasks, or everyone's: all that work, then up to `limit` stopped ones."""
+        tasks: r.Listing = self._call("tasks", everyone=everyone, limit=limit)
         return tasks
 
     def log(self, task: str, tail: int = 30) -> list[r.LogEntry]:
@@ -179,7 +210,7 @@ class Client:
         return decided
 
     def models(self, agent: str, cwd: str | os.PathLike[str] | None = None) -> list[r.Model]:
-        models: list[r.Model] = self._call("models", agent=agent, cwd=self._directory(cwd))
+        models: list[r.Model] = self._call("models", agent=agent, cwd=self._path(cwd))
         return models
 
     def gc(self, days: int = 0, tasks: Sequence[str] = ()) -> list[str]:
@@ -209,17 +240,55 @@ class Client:
             return False
         return True
 
-    def _directory(self, cwd: str | os.PathLike[str] | None) -> str:
+    def _order(self, options: r.Options) -> dict[str, Any]:
+        order = {**options, "cwd": self._path(options.get("cwd"))}
+        if not isinstance(schema := options.get("schema"), str | None):
+            order["schema"] = json.dumps(schema)
+        return order
+
+    def _decide(self, request: r.Item, allow: bool) -> None:
+        id = request["data"]["request"]
+        try:
+            self._call("decide", request=id, allow=allow, reason=None)
+        except DispatchError:
+            # It may have lapsed, or someone else may have decided it, while we thought.
+            if any(each["id"] == id for each in self.status(request["task"])["requests"]):
+                raise
+
+    def _answer(self, question: r.Item, text: str | None) -> None:
+        status, id = self.status(question["task"]), question["data"]["question"]
+        unanswered = any(each["id"] == id for each in status["questions"])
+        # A reply would resume a task that has been stopped meanwhile.
+        if unanswered and status["state"] not in ("cancelled", "interrupted"):
+            self.reply(id, text if text and text.strip() else "There is no answer. You decide.")
+
+    def _path(self, path: str | os.PathLike[str] | None) -> str:
         try:
             # No shell expands the `~` of `--cwd=~/project`.
-            named = expand(os.fspath(cwd or ""), self.env)
+            named = expand(os.fspath(path or ""), self.env)
             return os.path.abspath(os.path.join(self.cwd or "", named))
         except FileNotFoundError:
             raise DispatchError("the current directory is gone; give --cwd in full") from None
 
-    def _open(self, command: str, /, *, start: bool = True, **args: object) -> Connection:
+    def _files(self, paths: Sequence[str | os.PathLike[str]]) -> list[tuple[str, bytes]]:
+        """Read here, as the daemon may see files that a sandboxed caller must not."""
+        files, room = [], MAX_ATTACHED_BYTES
+        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+            try:
+                with open(self._path(path), "rb") as file:
+                    data = file.read(room + 1)
+            except OSError as error:
+                raise DispatchError(f"cannot attach {path}: {error.strerror}") from None
+            if (room := room - len(data)) < 0:
+                raise UsageError(f"cannot attach {path}: a message's files hold at most 20 MiB")
+            files.append((os.path.basename(path), data))
+        return files
+
+    def _open(self, command: str, /, *, start: bool = True, **args: Any) -> Connection:
+        files = self._files(args.pop("attach", None) or ())
         request = {"command": command, "args": args, "caller": self.caller, "env": self.env}
-        return Connection(self.home, request, start=start and self.start)
+        start = start and self.start
+        return Connection(self.home, request, files, start=start, abandoned=self.abandoned)
 
     def _call(self, command: str, /, **args: Any) -> Any:
         with self._open(command, **args) as connection:

@@ -1,13 +1,15 @@
 """One request to the daemon, which is started if need be.
 
 The daemon greets with its version, the client sends one request, and each answer is a line that
-holds `reply` or `error`. No greeting means that the request was not seen, so trying again is safe.
+holds `reply` or `error`. The bytes of any attached files follow the request.
+No greeting means that the request was not seen, so trying again is safe.
 """
 
 import json
 import os
 import sys
-lazy from collections.abc import Mapping
+lazy from collections.abc import Mapping, Sequence
+lazy from threading import Event
 lazy from typing import Any
 
 from clivet_runtime import __version__
@@ -18,10 +20,12 @@ lazy from clivet_runtime.system.locks import Lock
 
 MAX_LINE_BYTES = 16 * 1024 * 1024
 TOO_LONG = "the text is over the limit of 16 MiB; put it in a file and name that file in the text"
+MAX_ATTACHED_BYTES = 20 * 1024 * 1024
 DAEMON_LOCK = "daemon.lock"
 START_SECS = 5
 _GREETING_SECS = 60
 _EXIT_SECS = 30
+_ABANDON_SECS = 0.1
 # These commands mean the same to every version.
 _ANY_VERSION = ("daemon_status", "daemon_stop")
 
@@ -31,9 +35,20 @@ class NotRunning(DispatchError):
 
 
 class Connection:
-    def __init__(self, home: str, request: Mapping[str, Any], *, start: bool) -> None:
+    """Another thread ends the wait for an answer by setting `abandoned`."""
+
+    def __init__(
+        self,
+        home: str,
+        request: Mapping[str, Any],
+        files: Sequence[tuple[str, bytes]] = (),
+        *,
+        start: bool,
+        abandoned: Event | None = None,
+    ) -> None:
         self._home = home
-        line = _encode(request)
+        self._abandoned = abandoned
+        line = _encode({**request, "files": [(name, len(data)) for name, data in files]})
         if len(line) > MAX_LINE_BYTES:
             raise UsageError(TOO_LONG)
         version = self._connect()
@@ -45,7 +60,7 @@ class Connection:
             version = self._start(request["env"])
         if version is None:
             raise NotRunning("the daemon is not running")
-        self._send(line)
+        self._send(b"".join([line, *(data for _, data in files)]))
 
     def __enter__(self) -> Connection:
         return self
@@ -54,7 +69,7 @@ class Connection:
         self._link.close()
 
     def receive(self) -> Any:
-        if not (line := self._link.readline()):
+        if not (line := self._readline()):
             raise NotRunning(
                 "the daemon stopped before it answered; `dispatch status` shows what it had saved"
             )
@@ -68,9 +83,28 @@ class Connection:
         self._send(b"true\n")
         self.receive()
 
+    def leave(self) -> None:
+        """Give the request up, and wait until the daemon has undone what depended on us."""
+        try:
+            self._link.send(b"false\n")
+        except OSError:
+            return
+        while self._link.readline(_EXIT_SECS):
+            pass
+
     def wait_for_exit(self) -> None:
         with Lock(os.path.join(self._home, DAEMON_LOCK), _EXIT_SECS):
             pass
+
+    def _readline(self) -> bytes:
+        if self._abandoned is None:
+            return self._link.readline()
+        while not self._abandoned.is_set():
+            try:
+                return self._link.readline(_ABANDON_SECS)
+            except TimeoutError:
+                continue
+        raise DispatchError("the call was cancelled")
 
     def _send(self, line: bytes) -> None:
         try:

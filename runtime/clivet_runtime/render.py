@@ -17,11 +17,31 @@ def label(task: str, name: str | None) -> str:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(max(0, int(seconds)), 60)
     hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24}d{hours % 24:02}h"
     return f"{hours}h{minutes:02}m" if hours else f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 
 def model(name: object, effort: object) -> str:
     return one_line(f"{name or 'default model'}{f' at {effort}' if effort else ''}")
+
+
+def tokens(total: int) -> str:
+    if total < 1000:
+        return str(total)
+    return f"{total / 1000:.1f}k" if total < 999_950 else f"{total / 1e6:.2f}M"
+
+
+def cost(used: r.Usage) -> str:
+    """Empty if no CLI gave one. A plus sign says that some tokens have no price."""
+    if (dollars := used["cost_usd"]) is None:
+        return ""
+    return f"${dollars:.{2 if dollars >= 0.1 else 4}f}{'+' if used['unpriced_tokens'] else ''}"
+
+
+def usage(used: r.Usage, budget: int | None = None) -> str:
+    of = f" of {tokens(budget)}" if budget else ""
+    return ", ".join(filter(None, [f"{tokens(used['total_tokens'])}{of} tokens", cost(used)]))
 
 
 def progress(task: r.Status, now: float | None = None) -> str:
@@ -34,6 +54,8 @@ def progress(task: r.Status, now: float | None = None) -> str:
         if now and task["turn_started"] and task["state"] == "running":
             parts.append(duration(now - task["turn_started"]))
         parts.append(count(task["tool_count"], "tool call"))
+    if task["usage"]["total_tokens"]:
+        parts.append(usage(task["usage"], task["max_tokens"]))
     if task["background"]:
         parts.append(f"{task['background']} in the background")
     if task["questions"]:
@@ -87,7 +109,8 @@ def nothing_new(working: Sequence[r.Status], questions: Sequence[r.Question]) ->
 def spawned(receipt: r.Spawned) -> str:
     task = label(receipt["id"], receipt["name"])
     lines = [f"Spawned {task}: {receipt['agent']}, tier {receipt['tier']}, in {receipt['cwd']}"]
-    return "\n".join(filter(None, [*lines, receipt["limits"], receipt["delivery"]]))
+    notes = [receipt["limits"], receipt["left_out"], receipt["delivery"]]
+    return "\n".join(filter(None, [*lines, *notes]))
 
 
 def sent(receipt: r.Sent) -> str:

@@ -1,9 +1,29 @@
 """What the daemon answers. These are plain JSON objects, and `--json` prints them as they are."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Literal, TypedDict
 
 Tier = Literal["read", "work", "full"]
 State = Literal["queued", "running", "idle", "waiting", "failed", "interrupted", "cancelled"]
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Client.spawn` and `Client.run`, named as the command's options are."""
+
+    tier: str | None
+    model: str | None
+    effort: str | None
+    cwd: str | PathLike[str] | None
+    name: str | None
+    timeout: float | None  # Seconds.
+    sandbox: bool
+    max_tokens: int | None
+    instructions: str | None
+    schema: Mapping[str, Any] | str | None  # A JSON Schema, or its text.
+    attach: Sequence[str | PathLike[str]]
+    flags: Sequence[str]  # Arguments for the CLI itself.
+    fork: str | None
 
 
 class ToolCall(TypedDict):
@@ -28,6 +48,17 @@ class Question(TypedDict):
     answer: str | None
 
 
+class Usage(TypedDict):
+    """What a task and all below it have spent."""
+
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int  # The part of `input_tokens` that came from a cache.
+    total_tokens: int
+    cost_usd: float | None  # None unless a CLI gave one.
+    unpriced_tokens: int  # The part of `total_tokens` that the cost leaves out.
+
+
 class Status(TypedDict):
     id: str
     name: str | None
@@ -48,9 +79,12 @@ class Status(TypedDict):
     turn: int
     turn_started: float | None
     tool_count: int  # In the current or last turn.
-    last_tool: str | None
+    last_tool: str | None  # A summary, on one line.
     notice: str | None  # What its CLI has reported, if it works and has done nothing since.
     error: str | None  # Why it failed or was interrupted.
+    usage: Usage
+    turn_usage: Usage  # In the current or last turn.
+    max_tokens: int | None
     working: bool  # It is queued, in a turn or running background work.
     process: bool  # Some process of it is alive, if only to be stopped.
     stderr: str  # The end of what its live process has written there.
@@ -74,6 +108,7 @@ class Spawned(TypedDict):
     cwd: str
     delivery: str  # How results will reach this caller.
     limits: str | None  # What the tier cannot do on this CLI.
+    left_out: str | None  # The settings of an untrusted checkout that the task goes without.
 
 
 class Sent(TypedDict):
@@ -107,7 +142,8 @@ class Item(TypedDict):
     task: str
     kind: str
     text: str
-    data: dict[str, Any]
+    data: dict[str, Any]  # Its `text` is whole.
+    cut: list[str]  # "text" if that is shortened, and "data" if the whole text's file is gone.
 
 
 class Batch(TypedDict):
@@ -125,8 +161,23 @@ class Result(TypedDict):
     turn: int
     status: str
     path: str  # The file that holds the whole text.
-    body: str | None  # None if it has been handed over already.
-    text: str
+    body: str | None  # The whole text, or None if it has been handed over already.
+    text: str  # The form that a model reads.
+    cut: list[str]  # "text" if that is shortened, and "body" if the file is gone.
+    cause: str | None  # Why the turn failed.
+    usage: Usage
+
+
+class Outcome(TypedDict):
+    """How a `run` ended."""
+
+    id: str
+    status: Literal["completed", "failed", "interrupted", "cancelled"]
+    body: str  # The answer, or as much as there was of one.
+    value: Any  # With a schema, the answer as it is parsed. None on a failure.
+    cause: str | None  # Why it did not complete.
+    usage: Usage
+    notices: list[str]  # What was denied, left out or left running.
 
 
 class LogEntry(TypedDict):
@@ -135,6 +186,7 @@ class LogEntry(TypedDict):
     at: float
     kind: str
     data: dict[str, Any]
+    cut: list[str]  # The fields of `data` that hold only part of their text.
 
 
 class Cancelled(TypedDict):

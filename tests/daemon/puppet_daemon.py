@@ -10,6 +10,7 @@ from clivet_runtime.agents import drivers
 from clivet_runtime.clis import driver, signals
 from clivet_runtime.clis.transport import AgentError, JsonRpc
 from clivet_runtime.daemon import native
+from clivet_runtime.errors import UsageError
 
 
 class Puppeteer(driver.Driver):
@@ -28,7 +29,13 @@ class Puppeteer(driver.Driver):
             raise driver.UnknownModel("it has no model 'unknown'; use m1")
         await channel.request("open", {"session": self.launch.session, "model": self.launch.model})
 
-    async def submit(self, message, text):
+    @classmethod
+    def check(cls, launch, attachments=()):
+        if "--loosen" in launch.flags and launch.tier == "read":
+            raise UsageError("--loosen would loosen the tier")
+
+    async def submit(self, message, text, attachments=()):
+        text += "".join(f"\n{each.name}: {each.text}" for each in attachments)
         return (await self.channel.request("submit", {"message": message, "text": text}))["joined"]
 
     def decide(self, request, allow, reason=""):

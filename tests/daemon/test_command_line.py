@@ -86,7 +86,7 @@ def test_every_command_takes_a_name_or_an_id_and_gives_the_id(dispatch, key):
     ("argv", "expected"),
     [
         (["two", "words"], "two words"),
-        (["--tier", "READ", "after", "--name", "x", "options"], "after options"),
+        (["--tier", "READ", "between options", "--name", "x"], "between options"),
         (["--tier", "read", "--", "--json", "-f"], "--json -f"),
         (["--tier", "read", "- a list item"], "- a list item"),
         (["5", "-", "3"], "5 - 3"),

@@ -135,7 +135,7 @@ def test_no_key_and_no_argument_value_is_kept_with_the_requests(rig):
     assert b"secret-key" not in b"".join(path.read_bytes() for path in rig.home.glob("*.*"))
     with closing(sqlite3.connect(rig.home / "store.sqlite")) as db:
         calls = db.execute("SELECT caller, command, arguments FROM calls").fetchall()
-    assert calls[0] == ("user", "spawn", "agent text cwd name")
+    assert calls[0] == ("user", "spawn", "agent text name cwd")
     assert "secret" not in str(calls)
 
 
@@ -306,12 +306,12 @@ def test_a_damaged_or_newer_store_stops_the_start_and_is_left_alone(rig):
     rig.process.wait(PATIENCE)
     store = rig.home / "store.sqlite"
     good = store.read_bytes()
-    newer = good[:63] + b"\x02" + good[64:]
+    newer = good[:63] + bytes([99]) + good[64:]
     for content in (b"not a database" * 99, good[:9000], good[:8192].ljust(len(good), b"x"), newer):
         store.write_bytes(content)
         ran = rig.run("status")
         assert ran.returncode == 1
-        assert ("newer format 2" if content is newer else "left as it is") in ran.stderr
+        assert ("newer format 99" if content is newer else "left as it is") in ran.stderr
         assert store.read_bytes() == content
 
 

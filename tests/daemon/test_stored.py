@@ -7,17 +7,20 @@ from pathlib import Path
 
 import pytest
 
-from clivet_runtime.daemon import database
+from clivet_runtime.daemon import database, schema
 from tests.daemon.rig import PATIENCE
 
 
-@pytest.mark.parametrize("version", range(1, database.FORMAT + 1))
+@pytest.mark.parametrize("version", range(1, schema.FORMAT + 1))
 def test_its_tasks_results_and_unread_input_are_all_there(rig, version):
     stored = Path(__file__).with_name("stored") / str(version)
     shutil.copytree(stored / "tasks", rig.home / "tasks")
     with closing(sqlite3.connect(rig.home / database.FILE)) as db:
         db.executescript((stored / "store.sql").read_text(encoding="utf-8"))
         db.executescript(f"UPDATE tasks SET cwd = '{rig.root}', updated = strftime('%s')")
+    before = (rig.home / database.FILE).read_bytes()
+    assert "(finished)" in rig.run("top", "--all").stdout
+    assert (rig.home / database.FILE).read_bytes() == before
     client = rig.start()
 
     assert [client.status(name)["state"] for name in ("finished", "cancelled")] == [
@@ -28,3 +31,4 @@ def test_its_tasks_results_and_unread_input_are_all_there(rig, version):
     client.send("cancelled", "Go on.")
     client.settle("cancelled", PATIENCE)
     assert client.result("cancelled")["body"] == "Mind the gap.\n\nGo on."
+    assert client.status("finished")["max_tokens"] == {1: None, 2: 1_000_000}[version]

@@ -1,6 +1,7 @@
 """The task logic on a store in memory, with the test playing every agent."""
 
 import itertools
+from types import SimpleNamespace
 
 from clivet_runtime.clis import signals
 from clivet_runtime.daemon import cleanup, database
@@ -24,7 +25,8 @@ class World:
         self.turns, self.decisions = {}, []
         self.full = False
         self.clock = itertools.count(1_000_000)
-        ledger = Ledger(self.store, self, lambda: next(self.clock), lambda *_: None)
+        files = SimpleNamespace(write=self.write, read=self.read_file)
+        ledger = Ledger(self.store, files, lambda: next(self.clock), lambda *_: None)
         self.core = Core(ledger, self, concurrency)
         self.tasks, self.delivery = self.core.tasks, self.core.delivery
         self.approvals, self.conversation = self.core.approvals, self.core.conversation
@@ -34,6 +36,9 @@ class World:
             raise OSError("No space left on device")
         self.files[f"{task}/{name}"] = text
         return f"{task}/{name}"
+
+    def read_file(self, task, name):
+        return self.files[f"{task}/{name}"]
 
     def wake(self, task):
         if not self.alive(task):

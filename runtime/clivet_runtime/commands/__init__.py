@@ -7,17 +7,19 @@ docstring is its help. Only the one that is asked for is imported.
 import json
 import os
 import sys
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 from clivet_runtime import __version__
-from clivet_runtime.commands import shortcut
+from clivet_runtime.commands import shortcut, words
+from clivet_runtime.commands.declared import Declared
 from clivet_runtime.errors import DispatchError, UsageError
 from clivet_runtime.text import printable
 lazy from clivet_runtime.commands import parser
 
 # A command with no summary is left out of the help.
 COMMANDS = {
-    "spawn": "start a task on claude, codex or grok",
+    "run": "run a task and print its answer",
+    "spawn": "start a task in the background",
     "send": "send a task a message, mid-turn or as a follow-up",
     "wait": "block until there is news",
     "inbox": "take results, questions and approval requests",
@@ -44,9 +46,11 @@ COMMANDS = {
     "plugin": "clean up after the Codex plugin",
     "gc": "delete stopped tasks",
     "daemon": "show or stop the daemon",
+    "completion": "print the script that makes a shell complete these commands",
+    "complete": "",
     "mcp": "",
 }
-_LISTED = [name for name, summary in COMMANDS.items() if summary]
+LISTED = [name for name, summary in COMMANDS.items() if summary]
 
 _FOOTER = """\
 options of every command:
@@ -64,8 +68,8 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if sys.stdout is None:
             raise DispatchError("standard output is closed, so nothing could be shown")
-        words = _take_global_options(sys.argv[1:] if argv is None else argv, args)
-        code = _run(words, args)
+        name, rest = _take_command(sys.argv[1:] if argv is None else argv, args)
+        code = _run(name, rest, args)
         sys.stdout.flush()
     except BrokenPipeError:
         _drop_unwritten()
@@ -76,22 +80,35 @@ def main(argv: list[str] | None = None) -> int:
         return error.exit_code if isinstance(error, DispatchError) else 1
     except KeyboardInterrupt:
         return 130
-    if argv is None and words and words[0] in shortcut.COMMANDS:
+    if argv is None and name in shortcut.COMMANDS:
         os._exit(code)  # Taking the interpreter apart would be a fifth of these calls.
     return code
 
 
-def _take_global_options(argv: list[str], args: SimpleNamespace) -> list[str]:
+def _take_command(argv: list[str], args: SimpleNamespace) -> tuple[str, list[str]]:
+    name, *rest = _take_global_options(argv, args, leading=True) or [""]
+    problem = None
+    if name in words.COMMANDS:
+        rest, problem = words.separate(Declared(load(name)), rest)
+    rest = _take_global_options(rest, args)
+    if problem:
+        raise UsageError(problem)
+    return name, rest
+
+
+def _take_global_options(
+    argv: list[str], args: SimpleNamespace, *, leading: bool = False
+) -> list[str]:
     """They may stand anywhere, also after a command's own subcommand."""
     rest: list[str] = []
-    words = iter(argv)
-    for word in words:
-        if word == "--":
-            rest += [word, *words]
+    given = iter(argv)
+    for word in given:
+        if word == "--" or (leading and rest):
+            rest += [word, *given]
         elif word == "--json":
             args.json = True
         elif word == "--caller":
-            args.caller = next(words, "")
+            args.caller = next(given, "")
         elif word.startswith("--caller="):
             args.caller = word.partition("=")[2]
         else:
@@ -99,8 +116,11 @@ def _take_global_options(argv: list[str], args: SimpleNamespace) -> list[str]:
     return rest
 
 
-def _run(argv: list[str], args: SimpleNamespace) -> int:
-    name, *rest = argv or [""]
+def load(name: str) -> ModuleType:
+    return __import__(f"{__name__}.{name}", fromlist=["run"])
+
+
+def _run(name: str, rest: list[str], args: SimpleNamespace) -> int:
     if name == "help" and rest:
         name, rest = rest[0], ["--help"]
     if name == "--version":
@@ -110,9 +130,9 @@ def _run(argv: list[str], args: SimpleNamespace) -> int:
         print(_overview())
         return 0 if name else UsageError.exit_code
     if name not in COMMANDS:
-        raise UsageError(f"unknown command {name!r}; use one of {', '.join(_LISTED)}")
-    command = __import__(f"{__name__}.{name}", fromlist=["run"])
-    values = shortcut.parse(command, rest) if name in shortcut.COMMANDS else None
+        raise UsageError(f"unknown command {name!r}; use one of {', '.join(LISTED)}")
+    command = load(name)
+    values = shortcut.parse(Declared(command), rest) if name in shortcut.COMMANDS else None
     if values is None:
         values = parser.parse(name, command, rest, _FOOTER)
     vars(args).update(values)
@@ -121,11 +141,11 @@ def _run(argv: list[str], args: SimpleNamespace) -> int:
 
 
 def _overview() -> str:
-    rows = "\n".join(f"  {name:<9} {COMMANDS[name]}" for name in _LISTED)
+    rows = "\n".join(f"  {name:<10} {COMMANDS[name]}" for name in LISTED)
     return (
         "usage: dispatch COMMAND [ARGUMENT...]\n\n"
-        "Runs Claude Code, Codex and Grok as sub-agents: `spawn` a task, `wait` for news, take it\n"
-        "with `inbox`, and `send` a follow-up. `dispatch COMMAND --help` explains a command.\n\n"
+        "Runs agent CLIs as sub-agents. `run` a task, or `spawn` it, `wait` for news, take that\n"
+        "with `inbox` and `send` a follow-up. `dispatch COMMAND --help` explains a command.\n\n"
         f"commands:\n{rows}\n\n{_FOOTER}"
     )
 

@@ -3,14 +3,14 @@
 import argparse
 
 from clivet_runtime import render
-from clivet_runtime.commands import common
+from clivet_runtime.commands import common, prompt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    common.add_text(parser)
+    prompt.add_text(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    receipt = common.client(args).ask(common.read_text(args))
+    receipt = common.client(args).ask(prompt.read_text(args))
     common.show(args, receipt, render.asked(receipt))
     return 0

@@ -1,16 +1,11 @@
-"""What the commands share: their client, their output, and reading text and durations."""
+"""What the commands share: their client, their output, and common arguments."""
 
-import io
 import json
-import os
 import sys
 lazy import argparse
 lazy from collections.abc import Iterable, Sized
 
 from clivet_runtime.client import Client
-from clivet_runtime.connection import MAX_LINE_BYTES, TOO_LONG
-from clivet_runtime.errors import DispatchError, UsageError
-from clivet_runtime.paths import expand
 from clivet_runtime.text import printable
 
 STILL_RUNNING = 3
@@ -46,44 +41,30 @@ def add_tasks(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("words", metavar="TASK", nargs="*", help="only these tasks")
 
 
-def add_text(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", metavar="TEXT", nargs="*", help="the text, or - to read stdin")
-    parser.add_argument("-f", "--file", help="read the text from this file")
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", type=str.lower, help="a CLI, by its command")
 
 
-def read_text(args: argparse.Namespace) -> str:
-    if bool(args.words) == (args.file is not None):
-        raise UsageError("give the text in exactly one way: as arguments, -f FILE, or - for stdin")
-    if args.words and args.words != ["-"]:
-        if "-" in (args.words[0], args.words[-1]):
-            raise UsageError("give the text as arguments or - for stdin, not both")
-        return " ".join(args.words)
-    if args.file in (None, "-"):
-        return _decode(sys.stdin.buffer.read(MAX_LINE_BYTES + 1) if sys.stdin else b"", "stdin")
-    try:
-        with open(expand(args.file, os.environ), "rb") as file:
-            return _decode(file.read(MAX_LINE_BYTES + 1), args.file)
-    except OSError as error:
-        raise DispatchError(f"cannot read {args.file}: {error.strerror}") from None
-
-
-def _decode(data: bytes, source: str) -> str:
-    if len(data) > MAX_LINE_BYTES:
-        raise UsageError(TOO_LONG)
-    if b"\0" in data:
-        raise UsageError(f"{source} is binary or UTF-16; save it as UTF-8")
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{source} has a bad byte at {error.start}; save it as UTF-8") from None
+def note(text: str) -> None:
+    """Say something beside the output."""
+    if sys.stderr:
+        print(f"dispatch: {printable(text)}", file=sys.stderr, flush=True)
 
 
 def duration(word: str) -> int:
-    """Seconds, from a whole number with `s`, `m` or `h`."""
-    unit = {"s": 1, "m": 60, "h": 3600}.get(word[-1:].lower())
-    digits = word[:-1] if unit else word
-    if not _is_number(digits):
-        raise _not_a(word, "duration such as 90, 30s, 10m or 2h")
+    """Seconds."""
+    units = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+    return _with_unit(word, units, "duration such as 90, 30s, 10m, 2h or 7d")
+
+
+def tokens(word: str) -> int:
+    return _with_unit(word, {"k": 1000, "m": 10**6}, "number of tokens such as 5000, 200k or 2m")
+
+
+def _with_unit(word: str, units: dict[str, int], kind: str) -> int:
+    unit = units.get(word[-1:].lower())
+    if not _is_number(digits := word[:-1] if unit else word):
+        raise _not_a(word, kind)
     return int(digits) * (unit or 1)
 
 

@@ -7,7 +7,7 @@ from clivet_runtime.commands import common
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT", type=str.lower, help="claude, codex or grok")
+    common.add_agent(parser)
     parser.add_argument("--cwd", help="the directory whose settings apply (default: this one)")
 
 

@@ -25,14 +25,17 @@ def parse(name: str, command: ModuleType, argv: list[str], footer: str) -> dict[
     parser = _Parser(prog=f"dispatch {name}", description=command.__doc__, epilog=footer)
     command.add_arguments(parser)
     args, extra = parser.parse_known_args(argv)
-    # argparse closes a list of words at the first option, as in `spawn codex --tier read TEXT`.
+    # argparse closes a list of words at the first option, as in `wait one --timeout 5 two`.
     words = getattr(args, "words", None)
     end = extra.index("--") if "--" in extra else len(extra)
     for word in extra[:end]:
+        if word.startswith("-") and word != "-":
+            hint = "; if it is text, put `--` before the text" if "file" in args else ""
+            parser.error(f"unknown option {word!r}{hint}")
         if words is None:
             parser.error(f"unexpected argument {word!r}")
-        if word.startswith("-") and word != "-" and len(word.split()) == 1:
-            parser.error(f"unknown option {word!r}; if it is text, put `--` before the text")
+    if words is None and extra[end + 1 :]:
+        parser.error(f"unexpected argument {extra[end + 1]!r}")
     if words is not None:
         args.words = [*words, *extra[:end], *extra[end + 1 :]]
     return vars(args)

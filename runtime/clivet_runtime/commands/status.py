@@ -5,6 +5,8 @@ lazy import argparse
 from clivet_runtime import render
 from clivet_runtime.commands import common
 
+_STOPPED_SHOWN = 20
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", nargs="?", help="a task's id or name")
@@ -17,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
         task = client.status(args.task)
         common.show(args, task, render.status(task))
         return 0
-    listing = client.tasks(everyone=args.all)
+    listing = client.tasks(everyone=args.all, limit=None if args.json else _STOPPED_SHOWN)
     lines = [render.status(task, owner=args.all) for task in listing["tasks"]]
     if listing["more"]:
         lines.append("Older tasks are left out: name one, or see `dispatch top --all`.")

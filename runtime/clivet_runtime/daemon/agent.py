@@ -18,7 +18,7 @@ from clivet_runtime.clis.signals import Signal
 from clivet_runtime.clis.transport import AgentError, Closed
 from clivet_runtime.daemon import wording
 from clivet_runtime.daemon.folders import Folders
-from clivet_runtime.daemon.records import Task
+from clivet_runtime.daemon.records import Setup, Task
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.paths import HOME_VARIABLE
 from clivet_runtime.system import processes
@@ -93,11 +93,9 @@ class Launcher:
     def executable(self, agent: str, env: Mapping[str, str]) -> str:
         return config.find_executable(agent, self._settings, env)
 
-    async def start(
-        self, task: Task, env: Mapping[str, str], emit: Callable[[Signal], None]
-    ) -> Agent:
+    def launch(self, task: Task, setup: Setup, env: Mapping[str, str]) -> driver.Launch:
         check_directory(task.cwd)
-        launch = driver.Launch(
+        return driver.Launch(
             self.executable(task.agent, env),
             Path(task.cwd),
             {**self._inherited(env), identity.TASK_VARIABLE: task.id},
@@ -105,9 +103,19 @@ class Launcher:
             session=task.session,
             model=task.asked_model,
             effort=task.asked_effort,
-            instructions=wording.instructions(task),
+            instructions="\n\n".join(
+                filter(None, [wording.instructions(task), setup.instructions])
+            ),
             mcp_command=[sys.executable, "-P", "-c", _DISPATCH, "mcp"],
+            schema=setup.schema,
+            flags=setup.flags,
+            fork=setup.fork,
         )
+
+    async def start(
+        self, task: Task, setup: Setup, env: Mapping[str, str], emit: Callable[[Signal], None]
+    ) -> Agent:
+        launch = self.launch(task, setup, env)
         speaker = drivers.create(task.agent, launch, emit)
         argv = speaker.command()
         if task.sandbox:

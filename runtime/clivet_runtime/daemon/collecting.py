@@ -12,7 +12,6 @@ from clivet_runtime.daemon.wire import Call
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.hosts.notifiers import Notifiers
 
-_STOPPED_LISTED = 20
 _NEWS_LISTED = 100
 
 
@@ -78,20 +77,22 @@ class Collecting:
             withheld = await self._notifiers.withheld(me)
             result = self._delivery.offer_result(self._ledger.find(me, task), turn, force)
             if withheld and result["body"] is not None and not force:
-                result["body"], result["text"] = None, withheld
+                result["body"], result["text"], result["cut"] = None, withheld, []
             await self._hand_over(call, result)
             self._delivery.commit_result(me, result)
 
     async def status(self, call: Call, task: str) -> replies.Status:
         return self._supervisor.status(self._ledger.find(call.caller, task))
 
-    async def tasks(self, call: Call, everyone: bool = False) -> replies.Listing:
+    async def tasks(
+        self, call: Call, everyone: bool = False, limit: int | None = None
+    ) -> replies.Listing:
         owner = None if everyone else str(call.caller)
         working = [task for task in self._store.working() if owner in (None, task.owner)]
-        recent = self._store.recent(owner, len(working) + _STOPPED_LISTED + 1)
+        recent = self._store.recent(owner, -1 if limit is None else len(working) + limit + 1)
         stopped = [task for task in recent if not task.working]
-        listed = [*working, *stopped[:_STOPPED_LISTED]]
-        more = len(stopped) > _STOPPED_LISTED
+        listed = [*working, *stopped[:limit]]
+        more = len(listed) < len(working) + len(stopped)
         return {"tasks": [self._supervisor.status(task) for task in listed], "more": more}
 
     async def follow(self, call: Call, task: str, timeout: float | None = None) -> None:
@@ -125,7 +126,9 @@ class Collecting:
 
     def _working(self, me: str, named: Sequence[str]) -> list[Task]:
         working = self._store.working()
-        return [task for task in working if (task.id in named if named else task.owner == me)]
+        if named:
+            return [task for task in working if task.id in named]
+        return [it for it in working if it.owner == me and it.id not in self._store.attended]
 
     def _questions(self, me: str, named: Sequence[str]) -> list[replies.Question]:
         questions = self._store.open_questions(me)

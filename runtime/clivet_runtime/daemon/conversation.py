@@ -1,7 +1,7 @@
 """Questions to a parent, their answers, and notes between siblings."""
 
 from clivet_runtime import replies
-from clivet_runtime.daemon import budget, rules, states, views, wording
+from clivet_runtime.daemon import rules, states, views, wording
 from clivet_runtime.daemon.ledger import Ledger
 from clivet_runtime.daemon.records import Question, Task
 from clivet_runtime.daemon.tasks import Tasks
@@ -19,18 +19,23 @@ class Conversation:
         self._ledger = ledger
         self._store = ledger.store
         self._tasks = tasks
+        self.unheard: set[str] = set()
+        """The tasks whose questions nobody is there to answer."""
 
     def ask(self, caller: Caller, text: str) -> replies.Asked:
         rules.check_text(text)
         with self._ledger.change():
             task = self._speaker(caller, "ask")
-            id = self._store.add_question(task.id, budget.both_ends(text))
-            task.state = states.after(task.state, "question")
+            id = self._store.add_question(task.id, text)
+            if unheard := task.id in self.unheard:
+                self._store.answer(id, wording.NOBODY_ANSWERS)
+            else:
+                task.state = states.after(task.state, "question")
             self._ledger.save(task)
             fields = self._ledger.shortened(task, f"{id}.txt", text)
             self._ledger.post(task.owner, task, "question", question=id, **fields)
         route = _ANSWER_GOES_ELSEWHERE if caller.host else _ANSWER_COMES
-        return {"id": id, "task": task.id, "route": route}
+        return {"id": id, "task": task.id, "route": wording.NOBODY_ANSWERS if unheard else route}
 
     def answers(self, caller: Caller) -> list[replies.Question]:
         task = self._speaker(caller, "answers")

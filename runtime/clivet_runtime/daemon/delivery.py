@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from clivet_runtime import replies
 from clivet_runtime.daemon import budget, wording
-from clivet_runtime.daemon.ledger import Ledger
-from clivet_runtime.daemon.records import Event, Task
+from clivet_runtime.daemon.ledger import Ledger, is_shortened
+from clivet_runtime.daemon.records import NO_USAGE, Event, Task
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.text import count
 
@@ -53,7 +53,7 @@ class Delivery:
         ]
 
     def offer(self, recipient: str, tasks: Sequence[str] = ()) -> Offer:
-        items = budget.pick(map(self._item, self._store.mail(recipient, tasks)))
+        items = budget.pick(map(self.item, self._store.mail(recipient, tasks)))
         return Offer(items, self._store.count_mail(recipient, tasks) - len(items))
 
     def commit(self, recipient: str, seqs: Sequence[int], route: str) -> None:
@@ -74,7 +74,7 @@ class Delivery:
             which = "yet" if turn is None else f"for turn {turn}"
             hint = "`dispatch wait` for it" if task.working else f"see `dispatch log {task.id}`"
             raise DispatchError(f"{task.label} has no result {which}; it is {task.state}: {hint}")
-        item = self._item(self._store.event(result.seq), force)
+        item = self.item(self._store.event(result.seq), force)
         data = item["data"]
         return {
             "seq": result.seq,
@@ -84,6 +84,9 @@ class Delivery:
             "path": data["path"],
             "body": data["text"],
             "text": item["text"],
+            "cut": [{"data": "body"}.get(field, field) for field in item["cut"]],
+            "cause": data["cause"],
+            "usage": data.get("usage") or NO_USAGE.view(),
         }
 
     def commit_result(self, recipient: str, result: replies.Result) -> None:
@@ -94,7 +97,7 @@ class Delivery:
                     self._store.mark_given(task.id, result["turn"])
                 self._log(task, recipient, "result", mark([result["seq"]]), [result["seq"]])
 
-    def _item(self, event: Event, force: bool = False) -> replies.Item:
+    def item(self, event: Event, force: bool = False) -> replies.Item:
         data = event.data
         if event.kind == "result" and not force:
             result = self._store.result(event.task, data["turn"])
@@ -103,12 +106,14 @@ class Delivery:
         elif event.kind == "question" and (question := self._store.question(data["question"])):
             data["answered"] = question.answer is not None
         text = wording.item(self._ledger.task(event.task), event)
+        whole = self._ledger.whole(event)
         return {
             "seq": event.seq,
             "task": event.task,
             "kind": event.kind,
             "text": text,
-            "data": data,
+            "data": whole,
+            "cut": [name for name, it in (("text", data), ("data", whole)) if is_shortened(it)],
         }
 
     def _log(self, task: Task, recipient: str, route: str, batch: str, events: list[int]) -> None:

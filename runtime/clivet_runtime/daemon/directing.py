@@ -1,6 +1,7 @@
-"""The commands that start, steer and stop tasks. Each public method is one request."""
+"""The commands that steer and stop tasks. Each public method is one request."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 lazy import shlex
 
 from clivet_runtime import replies
@@ -9,18 +10,16 @@ from clivet_runtime.config import Config
 from clivet_runtime.daemon import rules
 from clivet_runtime.daemon.agent import Launcher, check_directory
 from clivet_runtime.daemon.changes import Changes
+from clivet_runtime.daemon.ledger import Ledger
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.daemon.supervisor import Supervisor
-from clivet_runtime.daemon.tasks import Order
 from clivet_runtime.daemon.wire import Call
-from clivet_runtime.errors import DispatchError, UsageError
+from clivet_runtime.errors import DispatchError
 from clivet_runtime.hosts.notifiers import Notifiers
 from clivet_runtime.text import one_line
-lazy from clivet_runtime.sandbox import unavailable
 
 STOP_SECS = 10
 _JOIN_SECS = 2
-_VET_SECS = 10
 
 
 class Directing:
@@ -39,44 +38,6 @@ class Directing:
         self._notifiers = notifiers
         self._settings = settings
 
-    async def spawn(
-        self,
-        call: Call,
-        agent: str,
-        text: str,
-        cwd: str,
-        tier: str | None = None,
-        model: str | None = None,
-        effort: str | None = None,
-        name: str | None = None,
-        timeout: float | None = None,
-        sandbox: bool = False,
-    ) -> replies.Spawned:
-        env = unconfined(call, "spawn")
-        limits = drivers.kind(agent).limits
-        level = rules.tier(tier or "work")
-        if timeout == 0:
-            raise UsageError("a time limit of 0 leaves no time; leave --timeout out for none")
-        check_directory(cwd)
-        self._launcher.executable(agent, env)
-        if sandbox and (reason := unavailable(env)):
-            raise DispatchError(reason)
-        chosen = model or self._settings.agent(agent).model
-        order = Order(agent, text, level, cwd, name, chosen, effort, timeout, sandbox)
-        task = self._core.tasks.spawn(call.caller, order)
-        self._supervisor.adopt(task.id, env)
-        if model or effort:
-            await self._vet(task)
-        return {
-            "id": task.id,
-            "name": task.name,
-            "agent": task.agent,
-            "tier": task.tier,
-            "cwd": task.cwd,
-            "delivery": await self._delivery(call, task),
-            "limits": limits.get(level) or None,
-        }
-
     async def send(
         self,
         call: Call,
@@ -84,15 +45,23 @@ class Directing:
         text: str,
         tier: str | None = None,
         accept_within: float | None = None,
+        max_tokens: int | None = None,
     ) -> replies.Sent:
         rules.check_text(text)
-        level = rules.tier(tier) if tier else None
+        rules.check_limits(None, max_tokens)
+        level, files = rules.tier(tier) if tier else None, call.link.files
         target = self._core.tasks.controlled(call.caller, task)
         if level:
             unconfined(call, "send --tier")
             await self._supervisor.released([target.id], STOP_SECS)
         was = await self._prepare(call, target.id)
-        target, number = self._core.tasks.send(call.caller, target.id, text, level)
+        if level or files:
+            env = self._supervisor.environment(target.id, call.env)
+            launch = self._launcher.launch(target, self._core.store.setup(target.id), env)
+            drivers.kind(target.agent).check(replace(launch, tier=level or target.tier), files)
+        target, number = self._core.tasks.send(
+            call.caller, target.id, text, level, max_tokens, files
+        )
         return await self._sent(call, target, number, was, accept_within)
 
     async def reply(self, call: Call, question: str, text: str) -> replies.Sent:
@@ -164,17 +133,6 @@ class Directing:
         await self._supervisor.released(list(self._supervisor.runs), STOP_SECS)
         return await self._supervisor.clean(days, named)
 
-    async def _vet(self, task: Task) -> None:
-        """Only the CLI knows its models, so wait for its handshake. A bad one leaves no task."""
-        run = self._supervisor.runs[task.id]
-        run.vetting = True
-        await self._changes.until([task.id], lambda: run.opened or run.turns.over, _VET_SECS)
-        run.vetting = False
-        if run.refusal:
-            await self._supervisor.released([task.id], STOP_SECS)
-            self._launcher.folders.remove([task.id])
-            raise UsageError(run.refusal)
-
     async def _prepare(self, call: Call, id: str) -> replies.State:
         """Get ready to give a task input, which must follow at once. Returns the task's state."""
         await self._supervisor.reclaim(self._core.ledger.task(id))
@@ -205,15 +163,16 @@ class Directing:
             cause = self._core.ledger.task(task.id).error or f"not within {within:g} s"
             raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")
         joined = was == "queued" or (run.joined if accepted else was == "running")
-        delivery = await self._delivery(call, task)
+        delivery = await how_delivered(call, task, self._core.ledger, self._notifiers)
         return {"id": task.id, "joined": joined, "tier": task.tier, "delivery": delivery}
 
-    async def _delivery(self, call: Call, task: Task) -> str:
-        caller = call.caller
-        if task.owner != str(caller):
-            return f"Its results go to {task.owner}; `dispatch result {task.id}` shows them."
-        host = caller.host or (caller.task and self._core.ledger.task(caller.task).agent)
-        return await self._notifiers.receipt(str(caller), host, call.env or {})
+
+async def how_delivered(call: Call, task: Task, ledger: Ledger, notifiers: Notifiers) -> str:
+    caller = call.caller
+    if task.owner != str(caller):
+        return f"Its results go to {task.owner}; `dispatch result {task.id}` shows them."
+    host = caller.host or (caller.task and ledger.task(caller.task).agent)
+    return await notifiers.receipt(str(caller), host, call.env or {})
 
 
 def unconfined(call: Call, command: str) -> Mapping[str, str]:

@@ -25,6 +25,9 @@ class Folders:
         path.write_bytes(text.encode("utf-8"))
         return str(path)
 
+    def read(self, task: str, name: str) -> str:
+        return (self.home / "tasks" / task / name).read_bytes().decode("utf-8")
+
     def sandbox(self, task: str) -> Sandbox:
         return Sandbox.of_task(self.home, task)
 

@@ -1,11 +1,12 @@
 """Changes to the store. A state change and its events commit together, or not at all."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import PurePath
 from typing import Any, Protocol
 
 from clivet_runtime.daemon import budget
-from clivet_runtime.daemon.records import Task
+from clivet_runtime.daemon.records import Event, Task
 from clivet_runtime.daemon.store import Store
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import Caller
@@ -16,6 +17,8 @@ _LOGGED_CHARACTERS = 4000
 class Files(Protocol):
     def write(self, task: str, name: str, text: str) -> str:
         """Keep a text in the task's folder, and return the file's path."""
+
+    def read(self, task: str, name: str) -> str: ...
 
 
 class Processes(Protocol):
@@ -100,6 +103,15 @@ class Ledger:
             return {"text": text}
         return {"text": ends, "size": len(text), "path": self.files.write(task.id, name, text)}
 
+    def whole(self, event: Event) -> dict[str, Any]:
+        """The event's fields with all of its text, unless the file that holds that is gone."""
+        if is_shortened(event.data):
+            # By its name, as the data directory may have been moved.
+            with suppress(OSError, ValueError):
+                text = self.files.read(event.task, PurePath(event.data["path"]).name)
+                return event.data | {"text": text}
+        return event.data
+
     def task(self, id: str) -> Task:
         if task := self.store.task(id):
             return task
@@ -124,3 +136,18 @@ class Ledger:
 def excerpt(text: str) -> str:
     """As much of a text as the task's log keeps. The CLI's own log has all of it."""
     return text if len(text) <= _LOGGED_CHARACTERS else text[:_LOGGED_CHARACTERS] + "…"
+
+
+def is_shortened(data: dict[str, Any]) -> bool:
+    """Whether an event's fields hold only part of a text that was to be handed over."""
+    return data.get("text") is not None and data.get("size", 0) > len(data["text"])
+
+
+def cut_fields(data: dict[str, Any]) -> list[str]:
+    """The fields of an event that hold only part of their text."""
+    return [
+        name
+        for name, value in data.items()
+        if (name == "text" and is_shortened(data))
+        or (isinstance(value, str) and value[_LOGGED_CHARACTERS:] == "…")
+    ]

@@ -3,6 +3,7 @@
 import itertools
 import logging
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 
 from clivet_runtime.agents.turns import Turns
@@ -11,6 +12,7 @@ from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
 lazy from clivet_runtime import sessions
 lazy from clivet_runtime.sessions import Event, Home, Session
+lazy from clivet_runtime.sessions.catalogue import Catalogue
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +20,15 @@ log = logging.getLogger(__name__)
 def home(task: Task, env: Mapping[str, str]) -> str | None:
     """Where the CLI keeps the log. A sandboxed task's is in a layer that nobody else writes to."""
     return None if task.sandbox else str(sessions.home(task.agent, env).path)
+
+
+def resolve(agent: str, word: str, env: Mapping[str, str]) -> str:
+    """The id of the session in the CLI's own home that `dispatch sessions read` would take."""
+    own = sessions.home(agent, env)
+    session = Catalogue([own]).resolve(word)
+    if session.cli != agent or own.find(session.id) is None:
+        raise DispatchError(f"{word} is not a session in {own.path}, so {agent} cannot open it")
+    return session.id
 
 
 def mark(task: Task) -> str | None:
@@ -46,7 +57,7 @@ def is_blank(task: Task) -> bool:
     return not (session and any(event.kind == "user" for event in session.stream()))
 
 
-def unseen_results(task: Task, seen: int) -> list[TurnEnded]:
+def unseen_results(task: Task, seen: int, forked: bool) -> list[TurnEnded]:
     """The turns that completed with an answer, after the first `seen` that did.
 
     One with no answer cannot be counted: a log may show none of it, or call it a success.
@@ -61,10 +72,17 @@ def unseen_results(task: Task, seen: int) -> list[TurnEnded]:
 
     try:
         if session := _session(task):
-            _replay(session.stream(), Turns(note, read_only=False))
+            # A fork's log may start with the turns that it copied, under their own times.
+            born = datetime.fromtimestamp(task.created, UTC)
+            own = itertools.dropwhile(lambda event: _before(event, born), session.stream())
+            _replay(own if forked else session.stream(), Turns(note, read_only=False))
     except (OSError, DispatchError) as error:
         log.warning("cannot read the session of %s: %s", task.id, error)
     return unseen
+
+
+def _before(event: Event, moment: datetime) -> bool:
+    return event.time is None or datetime.fromisoformat(event.time) < moment
 
 
 def _replay(events: Iterable[Event], turns: Turns) -> None:

@@ -1,10 +1,49 @@
 """What the store holds. Each class is a table, and each field a column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from clivet_runtime import replies
 from clivet_runtime.render import label
 from clivet_runtime.replies import State, Tier
+
+
+class Usage(NamedTuple):
+    """See `replies.Usage`."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    unpriced_tokens: int = 0
+    cost_usd: float | None = None
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def plus(self, more: Usage) -> Usage:
+        costs = [each.cost_usd for each in (self, more) if each.cost_usd is not None]
+        return Usage(
+            self.input_tokens + more.input_tokens,
+            self.output_tokens + more.output_tokens,
+            self.cached_tokens + more.cached_tokens,
+            max(0, self.unpriced_tokens + more.unpriced_tokens),
+            round(sum(costs), 10) if costs else None,
+        )
+
+    def view(self) -> replies.Usage:
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cached_tokens": self.cached_tokens,
+            "total_tokens": self.total,
+            "cost_usd": self.cost_usd,
+            "unpriced_tokens": self.unpriced_tokens,
+        }
+
+
+NO_USAGE = Usage()
 
 
 @dataclass(slots=True)
@@ -38,10 +77,26 @@ class Task:
     last_tool: str | None = None
     background: int = 0
     error: str | None = None
+    max_tokens: int | None = None
+    usage: Usage = NO_USAGE  # Its descendants' too, so it outlasts their records.
+    turn_usage: Usage = NO_USAGE
 
     @property
     def label(self) -> str:
         return label(self.id, self.name)
+
+    @property
+    def over_budget(self) -> bool:
+        return self.max_tokens is not None and self.usage.total >= self.max_tokens
+
+
+class Setup(NamedTuple):
+    """What else the caller asked of a task's CLI. Every start passes it on."""
+
+    instructions: str | None = None
+    schema: dict[str, Any] | None = None
+    flags: Sequence[str] = ()
+    fork: str | None = None
 
 
 class Event(NamedTuple):

@@ -15,6 +15,7 @@ def recover(core: Core, folders: Folders) -> None:
             core.store.update(task)
             # A CLI logs the end of a turn before the daemon hears of it, and dies a moment later.
             logged = replace(task, log_home=folders.log_home(task.id)) if task.sandbox else task
-            for ended in native.unseen_results(logged, core.store.count_answers(task.id)):
+            forked = core.store.setup(task.id).fork is not None
+            for ended in native.unseen_results(logged, core.store.count_answers(task.id), forked):
                 core.turns(task.id).recover(ended)
         core.tasks.interrupt_all("the daemon ended while it was working")

@@ -37,6 +37,28 @@ def check_name(name: str) -> None:
         )
 
 
+def name_taken(holder: Task, why: str) -> DispatchError:
+    return DispatchError(
+        f"your task {holder.id} is named {holder.name} already, and {why}, or pick another name"
+    )
+
+
+def check_limits(timeout: float | None, max_tokens: int | None) -> None:
+    if timeout == 0:
+        raise UsageError("a time limit of 0 leaves no time; leave --timeout out for none")
+    if max_tokens == 0:
+        raise UsageError("a budget of 0 leaves no tokens; leave --max-tokens out for none")
+
+
+def check_budget(line: Sequence[Task]) -> None:
+    for task in line:
+        if task.over_budget:
+            raise DispatchError(
+                f"{task.label} has used {task.usage.total:,} tokens of its budget of "
+                f"{task.max_tokens:,}; raise it: `dispatch send {task.id} --max-tokens N TEXT`"
+            )
+
+
 def check_new_child(line: Sequence[Task], wanted: Tier) -> None:
     if len(line) >= MAX_LEVEL:
         raise DispatchError(f"tasks nest only {MAX_LEVEL} levels deep; do this work yourself")

@@ -29,6 +29,7 @@ _SIGNS_OF_LIFE = (
     signals.ToolStarted,
     signals.ToolEnded,
     signals.Blocked,
+    signals.Usage,
 )
 
 
@@ -103,7 +104,8 @@ class Run:
             self._note_log(left.log_home, await asyncio.to_thread(native.mark, left))
 
     async def _run_process(self, task: Task, env: Mapping[str, str]) -> None:
-        self.agent = await self._around.launcher.start(task, env, self._receive)
+        setup = self._core.store.setup(task.id)
+        self.agent = await self._around.launcher.start(task, setup, env, self._receive)
         talk = asyncio.create_task(self._talk(self.agent))
         try:
             # Only now, so that the first import of the log readers overlaps with the CLI's start.
@@ -159,7 +161,7 @@ class Run:
         if not self.turns.in_turn:
             self._watchdog.await_first()
         try:
-            self.joined = await agent.driver.submit(message.id, message.text)
+            self.joined = await agent.driver.submit(message.id, message.text, message.files)
         except Refused as refusal:
             self.turns.refused(message, f"{agent.name}: {refusal.reason}")
         else:

@@ -22,6 +22,7 @@ from clivet_runtime.daemon.directing import Directing, outside_tasks
 from clivet_runtime.daemon.folders import Folders
 from clivet_runtime.daemon.ledger import Ledger
 from clivet_runtime.daemon.mailboxes import Mailboxes
+from clivet_runtime.daemon.starting import Starting
 from clivet_runtime.daemon.store import Store
 from clivet_runtime.daemon.supervisor import Supervisor
 from clivet_runtime.daemon.wire import Call, Link, check_arguments
@@ -97,6 +98,7 @@ class Service:
         mailboxes = Mailboxes(self._supervisor.core)
         self._notifiers = Notifiers(mailboxes.of, launcher.executable)
         groups = (
+            Starting(self._supervisor, launcher, self._changes, self._notifiers, settings),
             Directing(self._supervisor, launcher, self._changes, self._notifiers, settings),
             Collecting(self._supervisor, self._changes, mailboxes, self._notifiers),
         )

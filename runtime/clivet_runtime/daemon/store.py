@@ -10,24 +10,36 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.daemon import database
-from clivet_runtime.daemon.records import Event, Input, Question, Request, Result, Task
+from clivet_runtime.daemon.records import (
+    Event,
+    Input,
+    Question,
+    Request,
+    Result,
+    Setup,
+    Task,
+    Usage,
+)
 
 _INPUT_START = 200
 _COLUMNS = [field.name for field in dataclasses.fields(Task)]
-_values = operator.attrgetter(*_COLUMNS)
+_plain_values = operator.attrgetter(*_COLUMNS[:-2])
 _TASKS = f"SELECT {', '.join(_COLUMNS)} FROM tasks"
 _INSERT = f"INSERT INTO tasks ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _UPDATE = f"UPDATE tasks SET {', '.join(f'{column} = ?' for column in _COLUMNS[1:])} WHERE id = ?"
 _EVENTS = "SELECT seq, events.task, at, events.kind, data FROM events"
 _QUESTIONS = "SELECT 'q' || questions.id, task, text, answer FROM questions"
 _REQUESTS = "SELECT 'r' || id, task, approver, native, summary, outcome FROM requests"
-_MAIL_OF = "recipient = ?1 AND (?2 = '[]' OR mail.task IN (SELECT value FROM json_each(?2)))"
+_MAIL_OF = "recipient = ?1 AND (mail.task IN (SELECT value FROM json_each(?2))) = ?3"
 
 
 class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.attended: dict[str, str] = {}
+        """The owner of each task whose mail a waiting `run` takes. A crash frees that mail."""
 
     @classmethod
     def read_only(cls, home: str | os.PathLike[str]) -> Store | None:
@@ -63,6 +75,14 @@ class Store:
 
     def named(self, owner: str, name: str) -> Task | None:
         return next(iter(self._tasks("WHERE owner = ? AND name = ?", owner, name)), None)
+
+    def add_setup(self, task: str, setup: Setup) -> None:
+        if any(value not in (None, (), []) for value in setup):
+            self._insert("setups", task, json.dumps(setup._asdict()))
+
+    def setup(self, task: str) -> Setup:
+        row = self._db.execute("SELECT setup FROM setups WHERE task = ?", (task,)).fetchone()
+        return Setup(**json.loads(row[0])) if row else Setup()
 
     def children(self, task: str) -> list[Task]:
         return self._tasks("WHERE parent = ? ORDER BY rowid", task)
@@ -112,7 +132,7 @@ class Store:
         clause = "WHERE task = ? AND seq > ? ORDER BY seq DESC LIMIT ?"
         return list(self._events(clause, task, after, tail))[::-1]
 
-    # Mail. No `tasks` means all of them.
+    # Mail. No `tasks` means all that are not attended.
 
     def post(self, seq: int, recipient: str, task: str, kind: str, news: bool) -> None:
         self._insert("mail", seq, recipient, task, kind, news)
@@ -121,16 +141,22 @@ class Store:
         """Approval requests, then all else, each oldest first."""
         for test in ("=", "!="):
             clause = f"JOIN mail USING (seq) WHERE {_MAIL_OF} AND mail.kind {test} 'approval'"
-            yield from self._events(f"{clause} ORDER BY mail.seq", recipient, json.dumps(tasks))
+            yield from self._events(f"{clause} ORDER BY mail.seq", *self._scope(recipient, tasks))
 
     def news(self, recipient: str, tasks: Sequence[str], after: int, limit: int) -> list[Event]:
-        clause = f"JOIN mail USING (seq) WHERE {_MAIL_OF} AND news AND mail.seq > ?3"
-        values = (recipient, json.dumps(tasks), after, limit)
-        return list(self._events(f"{clause} ORDER BY mail.seq LIMIT ?4", *values))
+        clause = f"JOIN mail USING (seq) WHERE {_MAIL_OF} AND news AND mail.seq > ?4"
+        values = (*self._scope(recipient, tasks), after, limit)
+        return list(self._events(f"{clause} ORDER BY mail.seq LIMIT ?5", *values))
 
     def count_mail(self, recipient: str, tasks: Sequence[str] = (), *, news: bool = False) -> int:
-        query = f"SELECT count(*) FROM mail WHERE {_MAIL_OF} AND news >= ?3"
-        return int(self._db.execute(query, (recipient, json.dumps(tasks), news)).fetchone()[0])
+        query = f"SELECT count(*) FROM mail WHERE {_MAIL_OF} AND news >= ?4"
+        return int(self._db.execute(query, (*self._scope(recipient, tasks), news)).fetchone()[0])
+
+    def has_news(self, task: Task) -> bool:
+        """Whether its owner has yet to collect something of it."""
+        query = """SELECT 1 FROM mail WHERE task = ?1 AND recipient = ?2 AND news
+            AND seq NOT IN (SELECT seq FROM results WHERE task = ?1 AND given)"""
+        return self._db.execute(query, (task.id, task.owner)).fetchone() is not None
 
     def take_mail(self, seq: int, recipient: str) -> bool:
         query = "DELETE FROM mail WHERE seq = ? AND recipient = ?"
@@ -144,9 +170,16 @@ class Store:
 
     # Input
 
-    def add_input(self, task: str, text: str, wakes: bool) -> int:
+    def add_input(self, task: str, text: str, wakes: bool, files: Sequence[Attachment]) -> int:
         start = text[:_INPUT_START]
-        return self._insert("inputs (task, wakes, start, text)", task, wakes, start, text)
+        id = self._insert("inputs (task, wakes, start, text)", task, wakes, start, text)
+        for file in files:
+            self._insert("attachments", id, file.name, file.data)
+        return id
+
+    def attachments(self, input: int) -> list[Attachment]:
+        query = "SELECT name, data FROM attachments WHERE input = ? ORDER BY rowid"
+        return [Attachment(*row) for row in self._db.execute(query, (input,))]
 
     def inputs(self, task: str, after: int = 0) -> list[Input]:
         """Oldest first."""
@@ -176,11 +209,11 @@ class Store:
         return Result(row[0], bool(row[1])) if row else None
 
     def count_answers(self, task: str) -> int:
-        """The turns that completed with some text."""
+        """The turns that the CLI completed with some text, whether or not that fits a schema."""
         query = (
             "SELECT count(*) FROM results JOIN events USING (seq) "
-            "WHERE results.task = ? AND json_extract(data, '$.status') = 'completed' "
-            "AND json_extract(data, '$.size')"
+            "WHERE results.task = ? AND json_extract(data, '$.size') "
+            "AND 'completed' IN (json_extract(data, '$.status'), json_extract(data, '$.ended'))"
         )
         return int(self._db.execute(query, (task,)).fetchone()[0])
 
@@ -253,7 +286,15 @@ class Store:
         )
 
     def _tasks(self, clause: str, *values: object) -> list[Task]:
-        return [Task(*row) for row in self._db.execute(f"{_TASKS} {clause}", values)]
+        return [_task(*row) for row in self._db.execute(f"{_TASKS} {clause}", values)]
+
+    def _scope(self, recipient: str, tasks: Sequence[str]) -> tuple[str, str, bool]:
+        """The values for `_MAIL_OF`: the tasks to keep, or else those to leave out."""
+        if tasks:
+            return recipient, json.dumps(tasks), True
+        roots = [id for id, owner in self.attended.items() if owner == recipient]
+        children = [child.id for id in roots for child in self.children(id)]
+        return recipient, json.dumps(roots + children), False
 
     def _events(self, clause: str, *values: object) -> Iterator[Event]:
         for seq, task, at, kind, data in self._db.execute(f"{_EVENTS} {clause}", values):
@@ -262,6 +303,16 @@ class Store:
     def _insert(self, table: str, *values: object) -> int:
         query = f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})"
         return self._db.execute(query, values).lastrowid or 0
+
+
+def _values(task: Task) -> tuple[object, ...]:
+    return *_plain_values(task), json.dumps(task.usage), json.dumps(task.turn_usage)
+
+
+def _task(*row: Any) -> Task:
+    task = Task(*row[:-2])
+    task.usage, task.turn_usage = (Usage(*json.loads(each)) for each in row[-2:])
+    return task
 
 
 def _number(prefix: str, id: str) -> int | None:

@@ -2,12 +2,14 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.daemon import rules, states
 from clivet_runtime.daemon.approvals import Approvals
 from clivet_runtime.daemon.ledger import Ledger, Processes, excerpt
-from clivet_runtime.daemon.records import Task
+from clivet_runtime.daemon.records import Setup, Task, Usage
 from clivet_runtime.errors import DispatchError
 from clivet_runtime.identity import Caller
 from clivet_runtime.replies import Tier
@@ -26,6 +28,9 @@ class Order:
     effort: str | None = None
     timeout: float | None = None
     sandbox: bool = False
+    max_tokens: int | None = None
+    setup: Setup = Setup()  # noqa: RUF009 - immutable
+    files: Sequence[Attachment] = ()
 
 
 class Tasks:
@@ -44,7 +49,7 @@ class Tasks:
             line = self._acting(caller)
             rules.check_new_child(line, order.tier)
             if order.name is not None:
-                self._check_name(caller, order.name)
+                self._free_name(caller, order.name)
             if not line:
                 self._check_room()
             task = Task(
@@ -61,12 +66,14 @@ class Tasks:
                 timeout=order.timeout,
                 asked_model=order.model,
                 asked_effort=order.effort,
+                max_tokens=order.max_tokens,
             )
             self._store.add(task)
+            self._store.add_setup(task.id, order.setup)
             self._ledger.record(task, "spawned", by=str(caller), agent=task.agent, tier=task.tier)
             if line:
                 self._ledger.record(line[0], "child", task_id=task.id)
-            self.give(task, str(caller), order.text)
+            self.give(task, str(caller), order.text, files=order.files)
         return task
 
     def withdraw(self, id: str) -> bool:
@@ -85,21 +92,42 @@ class Tasks:
         self._acting(caller)
         return task
 
-    def send(self, caller: Caller, word: str, text: str, tier: Tier | None) -> tuple[Task, int]:
+    def send(
+        self,
+        caller: Caller,
+        word: str,
+        text: str,
+        tier: Tier | None,
+        max_tokens: int | None = None,
+        files: Sequence[Attachment] = (),
+    ) -> tuple[Task, int]:
         """Returns the task and the number of the input."""
         rules.check_text(text)
         with self._ledger.change():
             task = self.controlled(caller, word)
             if tier and tier != task.tier:
                 self._change_tier(caller, task, tier)
-            return task, self.give(task, str(caller), text)
+            if max_tokens is not None:
+                task.max_tokens = max_tokens
+            return task, self.give(task, str(caller), text, files=files)
 
-    def give(self, task: Task, sender: str, text: str, *, wakes: bool = True) -> int:
+    def give(
+        self,
+        task: Task,
+        sender: str,
+        text: str,
+        *,
+        wakes: bool = True,
+        files: Sequence[Attachment] = (),
+    ) -> int:
         """Save input for a task. Unless it `wakes`, it waits for a turn to carry it."""
         if task.detached:
             raise DispatchError(f"{task.label} is detached and takes no input; spawn a new task")
-        number = self._store.add_input(task.id, text, wakes)
-        self._ledger.record(task, "input", by=sender, text=excerpt(text))
+        if wakes:
+            rules.check_budget(self._ledger.line(task))
+        number = self._store.add_input(task.id, text, wakes, files)
+        attached = {"attached": [file.name for file in files]} if files else {}
+        self._ledger.record(task, "input", by=sender, text=excerpt(text), **attached)
         if wakes:
             task.state = states.after(task.state, "input")
             task.working = True
@@ -129,10 +157,18 @@ class Tasks:
 
     def time_out(self, id: str) -> None:
         with self._ledger.change():
-            task, *descendants = self._ledger.tree(self._ledger.task(id))
-            self._interrupt(task, f"its time limit of {task.timeout:g} s passed")
-            for descendant in descendants:
-                self._interrupt(descendant, f"the time limit of {task.label} passed")
+            task = self._ledger.task(id)
+            self._interrupt_tree(task, "time limit", f"{task.timeout:g} s", "passed")
+
+    def spend(self, id: str, usage: Usage) -> None:
+        """Count it for the task and all above it, and stop those whose budget it uses up."""
+        with self._ledger.change():
+            line = self._ledger.line(self._ledger.task(id))
+            for task in line:
+                task.usage, task.turn_usage = task.usage.plus(usage), task.turn_usage.plus(usage)
+                self._ledger.save(task)
+            if spent := next((task for task in reversed(line) if task.over_budget), None):
+                self._interrupt_tree(spent, "budget", f"{spent.max_tokens:,} tokens", "is spent")
 
     def interrupt_all(self, cause: str) -> None:
         with self._ledger.change():
@@ -156,11 +192,20 @@ class Tasks:
                 task.detached = True
                 self._ledger.save(task)
                 unread = self.unread(task)
-                # Nothing could deliver them now, and the notice names them.
-                self._store.remove_inputs([each.id for each in self._store.inputs(task.id)])
+                inputs = [each.id for each in self._store.inputs(task.id)]
+                path = self.give_back(task, "unread", inputs) if inputs else None
                 self._ledger.post(
-                    task.owner, task, "detached", news=False, cause=cause, unread=unread
+                    task.owner, task, "detached", news=False, cause=cause, unread=unread, path=path
                 )
+
+    def text_of(self, inputs: Sequence[int]) -> str:
+        return "\n\n".join(self._store.input_text(number) or "" for number in inputs)
+
+    def give_back(self, task: Task, fate: str, inputs: Sequence[int]) -> str:
+        """Move input that cannot be delivered to a file, and return its path."""
+        path = self._ledger.files.write(task.id, f"{fate}-{inputs[0]}.txt", self.text_of(inputs))
+        self._store.remove_inputs(inputs)
+        return path
 
     def unread(self, task: Task) -> list[str]:
         """The start of each message that the model has not provably read."""
@@ -172,6 +217,12 @@ class Tasks:
         task.background = 0
         self._approvals.lapse(task.id)
         self._ledger.save(task)
+
+    def _interrupt_tree(self, task: Task, limit: str, size: str, fate: str) -> None:
+        _, *descendants = self._ledger.tree(task)
+        self._interrupt(task, f"its {limit} of {size} {fate}")
+        for descendant in descendants:
+            self._interrupt(descendant, f"the {limit} of {task.label} {fate}")
 
     def _interrupt(self, task: Task, cause: str) -> None:
         if task.working:
@@ -210,12 +261,18 @@ class Tasks:
         self._ledger.record(task, "tier", was=task.tier, now=tier, by=str(caller))
         task.tier = tier
 
-    def _check_name(self, caller: Caller, name: str) -> None:
+    def _free_name(self, caller: Caller, name: str) -> None:
+        """A task that is finished and collected gives its name up, and keeps its id."""
         rules.check_name(name)
-        if holder := self._store.named(str(caller), name):
-            raise DispatchError(
-                f"your task {holder.id} is named {name} already; send to it, or pick another name"
-            )
+        if (holder := self._store.named(str(caller), name)) is None:
+            return
+        if holder.working or (holder.state == "waiting" and not holder.detached):
+            raise rules.name_taken(holder, "has not finished; send to it")
+        if self._store.has_news(holder):
+            raise rules.name_taken(holder, f"has news; run `dispatch inbox {name}`")
+        holder.name = None
+        self._store.update(holder)
+        self._ledger.record(holder, "unnamed", was=name)
 
     def _check_room(self) -> None:
         if sum(not task.parent for task in self._store.working()) >= self._concurrency:

@@ -1,13 +1,15 @@
 """What one agent process does to its task: its signals go in, and its messages come out."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from clivet_runtime.clis import signals
-from clivet_runtime.daemon import budget, states
+from clivet_runtime.clis.attachments import Attachment
+from clivet_runtime.daemon import budget, states, structured
 from clivet_runtime.daemon.approvals import Approvals
 from clivet_runtime.daemon.ledger import Ledger, excerpt
-from clivet_runtime.daemon.records import Input, Task
+from clivet_runtime.daemon.records import NO_USAGE, Input, Task, Usage
 from clivet_runtime.daemon.tasks import Tasks
 from clivet_runtime.replies import ToolCall
 from clivet_runtime.text import one_line
@@ -17,6 +19,7 @@ class Message(NamedTuple):
     id: str
     text: str
     last_input: int
+    files: Sequence[Attachment]
 
 
 class Turns:
@@ -36,6 +39,7 @@ class Turns:
         self._last_input = 0
         self._last_text = ""
         self._blocked = 0
+        self._unpriced = 0  # Tokens since the CLI last gave a cost, which its next one covers.
         self._unanswered = False
         self._idle = False  # The driver said so while the fate of a message was open.
         self.refusals: dict[int, str] = {}
@@ -49,7 +53,9 @@ class Turns:
             return None
         self._last_input = inputs[-1].id
         numbers = [each.id for each in inputs]
-        message = Message(os.urandom(16).hex(), self._text(numbers), self._last_input)
+        files = [file for number in numbers for file in self._store.attachments(number)]
+        text = self._tasks.text_of(numbers)
+        message = Message(os.urandom(16).hex(), text, self._last_input, files)
         self._submitted[message.id] = numbers
         self._unanswered = True
         return message
@@ -69,13 +75,16 @@ class Turns:
             task = self._ledger.task(self._task)
             self._give_back(task, inputs, cause)
             if task.state == "queued":
-                task.state, task.error = states.after(task.state, "failure"), excerpt(cause)
+                task.state, task.error = states.after(task.state, "failure"), cause
             self._ledger.save(task)
         self.refusals |= dict.fromkeys(inputs, cause)
         self._idle |= not (self.in_turn or task.background)
         self.accepted()
 
     def receive(self, signal: signals.Signal) -> None:
+        if isinstance(signal, signals.Usage):
+            self._spend(signal)
+            return
         if isinstance(signal, signals.Idle | signals.TurnStarted):
             self._idle = self._unanswered and isinstance(signal, signals.Idle)
             if self._idle:
@@ -128,14 +137,17 @@ class Turns:
         inputs = self._store.inputs(self._task, self._last_input)
         return inputs if self.in_turn or any(each.wakes for each in inputs) else []
 
-    def _text(self, inputs: list[int]) -> str:
-        return "\n\n".join(self._store.input_text(number) or "" for number in inputs)
+    def _spend(self, used: signals.Usage) -> None:
+        tokens = used.input_tokens + used.output_tokens
+        unpriced = tokens if used.cost_usd is None else -self._unpriced
+        counts = used.input_tokens, used.output_tokens, used.cached_tokens
+        self._tasks.spend(self._task, Usage(*counts, unpriced, used.cost_usd))
+        self._unpriced += unpriced
 
     def _give_back(self, task: Task, inputs: list[int], cause: str) -> None:
         """In a file. Left waiting, the text would sink every later message too."""
-        path = self._ledger.files.write(task.id, f"refused-{inputs[0]}.txt", self._text(inputs))
-        self._store.remove_inputs(inputs)
-        self._ledger.post(task.owner, task, "refused", cause=excerpt(cause), path=path)
+        path = self._tasks.give_back(task, "refused", inputs)
+        self._ledger.post(task.owner, task, "refused", cause=cause, path=path)
 
     def _apply(self, task: Task, signal: signals.Signal) -> None:
         record = self._ledger.record
@@ -192,7 +204,7 @@ class Turns:
         self._ledger.then(lambda: setattr(self, "in_turn", True))
         task.turn += 1
         task.turn_started = self._ledger.clock()
-        task.tool_count, task.last_tool = 0, None
+        task.tool_count, task.last_tool, task.turn_usage = 0, None, NO_USAGE
         if not self.over:
             task.state = states.after(task.state, "turn")
             task.error = None
@@ -206,28 +218,33 @@ class Turns:
             self._ledger.record(task, "aborted", turn=task.turn)
             return
         task.model, task.effort = ended.model or task.model, ended.effort or task.effort
-        cause = None if completed else excerpt(ended.error or f"{task.agent} aborted the turn")
+        cause = None if completed else ended.error or f"{task.agent} aborted the turn"
+        text, schema = ended.text, self._store.setup(task.id).schema
+        if completed and schema is not None:
+            text, cause = structured.checked(schema, text)
         seq = self._ledger.post(
             task.owner,
             task,
             "result",
             turn=task.turn,
-            status="completed" if completed else "failed",
+            status="failed" if cause else "completed",
+            ended=ended.status,
             model=task.model,
             effort=task.effort,
             tool_count=task.tool_count,
+            usage=task.turn_usage.view(),
             blocked=self._blocked,
             background=task.background,
             cause=cause,
             unread=self._tasks.unread(task),
             uncollected=self._uncollected(task),
-            text=budget.end_of(ended.text),
-            size=len(ended.text),
-            path=self._ledger.files.write(task.id, f"turn-{task.turn}.md", ended.text),
+            text=budget.end_of(text),
+            size=len(text),
+            path=self._ledger.files.write(task.id, f"turn-{task.turn}.md", text),
         )
         self._store.add_result(task.id, task.turn, seq)
         if not self.over:
-            task.state = states.after(task.state, "success" if completed else "failure")
+            task.state = states.after(task.state, "failure" if cause else "success")
             if any(question.answer is None for question in self._store.questions(task.id)):
                 task.state = states.after(task.state, "question")
             task.error = cause
@@ -242,7 +259,7 @@ class Turns:
 
     def _fail_outside_turn(self, task: Task, cause: str) -> None:
         task.state = states.after(task.state, "failure")
-        task.error = excerpt(cause)
+        task.error = cause
         unread = self._tasks.unread(task)
         self._ledger.post(task.owner, task, "failed", cause=task.error, unread=unread)
 

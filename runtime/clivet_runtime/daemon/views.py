@@ -1,6 +1,7 @@
 """Stored records in the form that clients get."""
 
 from clivet_runtime import replies
+from clivet_runtime.daemon.ledger import cut_fields
 from clivet_runtime.daemon.records import Event, Question, Task
 from clivet_runtime.daemon.store import Store
 
@@ -31,6 +32,9 @@ def status(store: Store, task: Task) -> replies.Status:
         "last_tool": task.last_tool,
         "notice": next((event.data["text"] for event in latest if event.kind == "notice"), None),
         "error": task.error,
+        "usage": task.usage.view(),
+        "turn_usage": task.turn_usage.view(),
+        "max_tokens": task.max_tokens,
         "working": bool(task.working),
         "process": False,
         "stderr": "",
@@ -56,4 +60,5 @@ def log_entry(event: Event) -> replies.LogEntry:
         "at": event.at,
         "kind": event.kind,
         "data": event.data,
+        "cut": cut_fields(event.data),
     }

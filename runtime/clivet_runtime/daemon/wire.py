@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from clivet_runtime.connection import TOO_LONG
+from clivet_runtime.clis.attachments import Attachment
+from clivet_runtime.connection import MAX_ATTACHED_BYTES, TOO_LONG
 from clivet_runtime.errors import UsageError
 from clivet_runtime.identity import Caller
 
@@ -16,7 +17,7 @@ _REQUEST_SECS = 30
 _CONFIRM_SECS = 30
 _MAX_WORD = 4096
 _MAX_NUMBER = 10**13
-_FREE_TEXT = ("text", "reason")
+_FREE_TEXT = ("text", "reason", "instructions", "schema", "flags")
 _REQUEST = {"command": str, "args": dict, "env": dict, "caller": str | None}
 
 
@@ -25,6 +26,8 @@ class Link:
         self._reader = reader
         self._writer = writer
         self._next: asyncio.Task[bytes] | None = None
+        self.files: list[Attachment] = []
+        """Those that came with the request."""
 
     def send(self, message: Mapping[str, object]) -> None:
         if not self._writer.is_closing():
@@ -51,7 +54,24 @@ class Link:
             and all(isinstance(value, str) for value in request["env"].values())
         ):
             raise UsageError("the request is malformed; use the `dispatch` command")
+        try:
+            async with asyncio.timeout(_REQUEST_SECS):
+                await self._read_files(request.get("files", []))
+        except TimeoutError, asyncio.IncompleteReadError:
+            return None
         return request
+
+    async def _read_files(self, listed: object) -> None:
+        """Their bytes follow the request's line, which gives each one's name and size."""
+        room = MAX_ATTACHED_BYTES
+        for entry in listed if isinstance(listed, list) else [None]:
+            match entry:
+                case [name, int(size)] if 0 <= size <= room:
+                    _check("file name", name, str)
+                    self.files.append(Attachment(name, await self._reader.readexactly(size)))
+                    room -= size
+                case _:
+                    raise UsageError("the request is malformed: its files are listed wrongly")
 
     @property
     def heard(self) -> asyncio.Task[bytes]:
@@ -60,9 +80,9 @@ class Link:
             self._next = asyncio.create_task(self._read())
         return self._next
 
-    async def confirmed(self) -> bool:
+    async def confirmed(self, timeout: float | None = _CONFIRM_SECS) -> bool:
         """Whether the client has written the reply out."""
-        await asyncio.wait([self.heard], timeout=_CONFIRM_SECS)
+        await asyncio.wait([self.heard], timeout=timeout)
         return self.heard.done() and self.heard.result() == b"true\n"
 
     def close(self) -> None:
@@ -91,6 +111,8 @@ def check_arguments(handler: Callable[..., object], args: Mapping[str, Any]) -> 
     except TypeError as error:
         raise UsageError(f"the request is malformed: {error}") from None
     for name, value in args.items():
+        if name not in signature.parameters:
+            continue  # The handler passes it on, and checks it against that function.
         kind = signature.parameters[name].annotation
         if kind == list[str] and isinstance(value, list):
             for each in value:

@@ -9,6 +9,8 @@ from clivet_runtime.daemon.records import Event, Task
 from clivet_runtime.text import count, cut_bytes, one_line, quoted
 
 _UNREAD_SHOWN = 3
+NOBODY_ANSWERS = "Nobody is here to answer. Decide for yourself, and say what you assumed."
+NOBODY_APPROVES = "Nobody is here to approve this, so it is denied."
 
 
 def headline(task: Task, event: Event) -> str:
@@ -98,10 +100,14 @@ def _advice(task: Task, event: Event) -> str:
             )
         case "refused":
             return f"The message will not be tried again. Its text is in {data['path']}"
+        case "detached" if data.get("path"):
+            return f"Their text is in {data['path']}"
         case "stalled":
             return f"It runs on. See `dispatch log {task.id}`, or cancel it."
         case "failed" if data.get("unread"):
             return f"Once the cause is mended, `dispatch send {task.id} TEXT` tries again."
+        case "interrupted" if task.over_budget:
+            return f"`dispatch send {task.id} --max-tokens N TEXT` resumes it with a new budget."
         case "interrupted":
             return f"`dispatch send {task.id} TEXT` resumes it."
         case _:

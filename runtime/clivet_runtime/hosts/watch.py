@@ -12,6 +12,7 @@ from clivet_runtime.replies import News, Status
 PACE_SECS = 2.0
 # A monitor keeps its task's process alive, so one that has nothing to wait for must end.
 TASK_IDLE_SECS = 60.0
+_STOPPED_MEANWHILE = 20
 
 
 def news(client: Client, *, in_task: bool) -> Iterator[list[News]]:
@@ -40,7 +41,11 @@ def progress(client: Client) -> Iterator[list[Status]]:
     """Yield the tasks whose progress has changed, until none is working."""
     shown: dict[str, str] = {}
     while True:
-        tasks = [task for task in client.tasks()["tasks"] if task["working"] or task["id"] in shown]
+        tasks = [
+            task
+            for task in client.tasks(limit=len(shown) + _STOPPED_MEANWHILE)["tasks"]
+            if task["working"] or task["id"] in shown
+        ]
         lines = {task["id"]: render.progress(task) for task in tasks}
         if changed := [task for task in tasks if lines[task["id"]] != shown.get(task["id"])]:
             yield changed

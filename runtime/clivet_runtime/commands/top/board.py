@@ -51,10 +51,12 @@ COLUMNS = (
     Column("TASK", lambda row, _: "  " * row.depth + one_line(row.task.label)),
     Column("STATE", lambda row, _: row.task.state),
     Column("AGENT", lambda row, _: row.task.agent, 1),
-    Column("TIER", lambda row, _: row.task.tier, 4),
-    Column("MODEL", lambda row, _: one_line(row.task.model or row.task.asked_model or ""), 6),
-    Column("TURN", lambda row, _: str(row.task.turn), 5),
-    Column("TOOLS", lambda row, _: str(row.task.tool_count), 3),
+    Column("TIER", lambda row, _: row.task.tier, 6),
+    Column("MODEL", lambda row, _: one_line(row.task.model or row.task.asked_model or ""), 8),
+    Column("TURN", lambda row, _: str(row.task.turn), 7),
+    Column("TOOLS", lambda row, _: str(row.task.tool_count), 5),
+    Column("TOKENS", lambda row, _: render.tokens(row.task.usage.total), 3),
+    Column("COST", lambda row, _: render.cost(row.task.usage.view()), 4),
     Column("TIME", _time, 2),
 )
 
