@@ -4,14 +4,15 @@ import functools
 import io
 import json
 import tracemalloc
+from compression import zstd
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clivet_runtime import clis, sessions
-from clivet_runtime.sessions import Damage, Header, LogError, files, records
-from tests.sessions.homes import VERSIONS, lines, outline, prompts, story
+from clivet_runtime.sessions import Damage, Header, LogError, compressed, files, records
+from tests.sessions.homes import LATEST, VERSIONS, lines, outline, prompts, story
 from tests.sessions.record import RECORDED
 
 
@@ -176,3 +177,21 @@ def test_content_with_no_recognised_turn_is_an_error(session):
     assert session.read().turns == 0
     with pytest.raises(LogError, match=r"no turn was recognised .* 1 unknown record"):
         session.ending()
+
+
+@pytest.mark.parametrize("depth", [records.MAX_DEPTH, records.MAX_DEPTH + 1])
+def test_the_limit_on_nesting_counts_no_bracket_in_a_text(depth):
+    nested = b"[" * (depth - 1) + b'"\\"' + b"[" * depth + b'"' + b"]" * (depth - 1)
+    _, damage = parse("codex", b'{"type":"novel","x":%s}\n' % nested)
+    assert damage.undecodable == (depth > records.MAX_DEPTH)
+
+
+@pytest.mark.parametrize("filler", [b"\n", b"x"])
+def test_a_compressed_log_is_read_only_up_to_its_limit(tmp_path, filler, monkeypatch):
+    monkeypatch.setattr(compressed, "_FREE_BYTES", 1 << 20)
+    cli, whole, events = recorded(LATEST["codex"])
+    log = tmp_path / "log.jsonl.zst"
+    log.write_bytes(zstd.compress(b"".join(whole)) + zstd.compress(filler * (1 << 20)) * 1024)
+    transcript = sessions.Session(cli, "log", tmp_path, log).read()
+    assert transcript.events == events
+    assert (transcript.damage.missing, transcript.damage.whole) == (1, False)

@@ -1,5 +1,6 @@
 import io
 import sys
+import os
 from compression import zstd
 from pathlib import Path
 
@@ -119,6 +120,16 @@ def test_following_gives_each_event_once_when_the_log_is_rewritten(session, rewr
     versions = [kept, kept + whole[split].record + new]
     writes = [lambda v=v: session.path.write_bytes(v) for v in versions]
     assert outline(followed(session, writes, window=window)) == outline(backlog + whole[split:])
+
+
+@pytest.mark.parametrize("how", ["moved over", "moved over and longer", "in place"])
+def test_following_notices_a_change_that_keeps_the_length(session, how, tmp_path):
+    old = session.path.read_bytes()
+    new = old.replace(b"After the switch", b"After the SWITCH") + b"\n" * ("longer" in how)
+    target = session.path if how == "in place" else tmp_path / "other"
+    os.utime(session.path, (1, 1))
+    steps = [lambda: (target.write_bytes(new), target.replace(session.path))]
+    assert prompts(followed(session, steps, window=None))[-1] == "After the SWITCH"
 
 
 def test_following_goes_on_after_a_log_was_compressed_and_resumed(tmp_path):

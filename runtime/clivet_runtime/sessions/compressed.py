@@ -1,6 +1,7 @@
-"""Reading a zstd file that may be cut short or corrupt."""
+"""Reading a zstd file that may be cut short or corrupt, or unpack to far more than a log would."""
 
 import io
+import os
 from collections.abc import Iterator
 from typing import BinaryIO
 lazy from compression import zstd
@@ -8,6 +9,10 @@ lazy from compression import zstd
 from clivet_runtime.clis.events import Damage
 
 _CHUNK_BYTES = 64 << 10
+# A real log shrinks to about a tenth, and each of its lines to some tens of bytes.
+_MAX_RATIO = 100
+_FREE_BYTES = 256 << 20
+_FREE_LINES = 200_000
 
 
 class Decompressed(io.RawIOBase):
@@ -38,9 +43,16 @@ class Decompressed(io.RawIOBase):
 
 
 def _chunks(file: BinaryIO, damage: Damage) -> Iterator[bytes]:
+    stored = os.fstat(file.fileno()).st_size
+    bytes_left, lines_left = _FREE_BYTES + _MAX_RATIO * stored, _FREE_LINES + stored
     try:
         with zstd.ZstdFile(file) as unpacked:
             while chunk := unpacked.read1(_CHUNK_BYTES):
                 yield chunk
+                bytes_left -= len(chunk)
+                lines_left -= chunk.count(b"\n")
+                if bytes_left < 0 or lines_left < 0:
+                    damage.missing += 1
+                    return
     except zstd.ZstdError, EOFError:
         damage.missing += 1

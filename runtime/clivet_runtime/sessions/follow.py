@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from clivet_runtime.clis.events import Damage, Event
 from clivet_runtime.clis.logs import Batch, Segment
@@ -20,7 +21,7 @@ class Cursor:
     def __init__(self, path: Path, start: int | None = None) -> None:
         """Without `start`, it begins at the file's present end."""
         self._path = path
-        self._position = max(0, _size(path)) if start is None else start
+        self._position = _size(path) if start is None else start
         self._last = b""
         self.lost = False
         """Whether the file has been rewritten, so that it no longer goes on from here."""
@@ -49,18 +50,21 @@ def growing_batches(
     *earlier, current = parts
     yield from files.batches_of(earlier, damage)
     cursor = Cursor(current.path, current.start)
+    seen = _state(current.path)
     while True:
-        size = _size(current.path)
         yield from cursor.batches()
         if cursor.lost:
             return
         yield [PAUSE]
         waits = 0
-        while _size(current.path) == size:
+        while (now := _state(current.path)) == seen:
             wait()
             waits += 1
             if waits % _WAITS_PER_SEARCH == 0 and moved():
                 return
+        if now and not (seen and now.identity == seen.identity and now.size > seen.size):
+            return  # Whatever has happened to the file, it has not simply grown.
+        seen = now
 
 
 def once_each(readings: Iterable[Iterable[Event]], truncated: bool) -> Iterator[Event]:
@@ -82,7 +86,18 @@ def once_each(readings: Iterable[Iterable[Event]], truncated: bool) -> Iterator[
                 yield event
 
 
-def _size(path: Path) -> int:
+class _State(NamedTuple):
+    identity: tuple[int, int]
+    size: int
+    changed: int
+
+
+def _state(path: Path) -> _State | None:
     with suppress(OSError):
-        return path.stat().st_size
-    return -1
+        status = path.stat()
+        return _State((status.st_dev, status.st_ino), status.st_size, status.st_mtime_ns)
+    return None
+
+
+def _size(path: Path) -> int:
+    return state.size if (state := _state(path)) else 0

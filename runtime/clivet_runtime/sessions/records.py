@@ -1,9 +1,10 @@
 """Log lines to typed records, keeping every record that can be kept and counting the rest."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,9 +13,13 @@ from clivet_runtime.clis.events import Damage
 from clivet_runtime.clis.logs import Batch
 
 MAX_RECORD_BYTES = 64 << 20
+MAX_DEPTH = 5000
 PAUSE = b""
 """Given in place of a line when the reader has caught up with the writer."""
 
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_NESTING = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_NO_BRACKETS = bytes(set(range(256)).difference(_NESTING))
 _MAX_SEAMS_TRIED = 8
 _MAX_UNKNOWN_TYPES = 50
 UNREADABLE = (ValueError, RecursionError, msgspec.DecodeError)
@@ -47,6 +52,9 @@ class Codec[Record: msgspec.Struct]:
     ) -> Iterator[Iterable[tuple[bytes, Record]]]:
         for lines in batches:
             try:
+                if max(map(len, lines)) > 2 * MAX_DEPTH:
+                    for line in lines:
+                        _shallow(line)
                 yield zip(lines, list(map(self._decode, lines)), strict=True)
             except UNREADABLE:
                 if is_piece(lines[0]):
@@ -60,7 +68,7 @@ class Codec[Record: msgspec.Struct]:
     def _decode_singly(self, lines: Batch, damage: Damage) -> Iterator[tuple[bytes, Record]]:
         for line in lines:
             try:
-                yield line, self._decode(line)
+                yield line, self._decode(_shallow(line))
             except UNREADABLE:
                 if line == PAUSE:
                     yield line, self._pause
@@ -91,7 +99,7 @@ class Codec[Record: msgspec.Struct]:
 
     def _mend(self, line: bytes) -> tuple[bytes, Record] | None:
         try:
-            line = _plain(line)
+            line = _plain(_shallow(line))
             return line, self._decode(line)
         except msgspec.ValidationError:
             fields = decode_whole(line)
@@ -138,6 +146,15 @@ def describe_call(arguments: Any, command_key: str | None) -> str:
 
 def as_text(value: Any) -> str:
     return value if type(value) is str else msgspec.json.encode(value).decode("utf-8")
+
+
+def _shallow(line: bytes) -> bytes:
+    """The decoders stop only at the end of the stack, which differs by machine and thread."""
+    if len(line) > 2 * MAX_DEPTH and line.count(b"{") + line.count(b"[") > MAX_DEPTH:
+        brackets = _STRING.sub(b"", line).translate(None, _NO_BRACKETS)
+        if any(map(MAX_DEPTH.__lt__, accumulate(map(_NESTING.__getitem__, brackets)))):
+            raise ValueError("the record is nested too deeply")
+    return line
 
 
 def _plain(data: bytes) -> bytes:
