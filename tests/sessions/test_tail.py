@@ -1,6 +1,6 @@
 import io
-import sys
 import os
+import sys
 from compression import zstd
 from pathlib import Path
 

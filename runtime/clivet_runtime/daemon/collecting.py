@@ -34,6 +34,8 @@ class Collecting:
 
         def ready() -> bool:
             news = self._store.news(me, self._with_descendants(named), 0, 1)
+            if not news:
+                self._supervisor.raise_unsaved(self._working(me, named))
             return bool(news) or not self._working(me, named)
 
         await self._changes.until([me, *named], ready, timeout, call.link.heard)
@@ -54,6 +56,8 @@ class Collecting:
             withheld = await self._notifiers.withheld(me)
             scope = self._with_descendants(named)
             offer = self._delivery.offer(me, scope)
+            if not offer.items:
+                self._supervisor.raise_unsaved(self._working(me, named))
             if withheld:
                 offer = delivery.Offer([], max(1, len(offer.items) + offer.left))
             working = [self._supervisor.status(task) for task in self._working(me, named)]
@@ -75,6 +79,8 @@ class Collecting:
         me = str(call.caller)
         async with self._mailboxes.of(me).lock:
             withheld = await self._notifiers.withheld(me)
+            if turn is None:
+                self._supervisor.raise_unsaved([self._ledger.find(me, task)])
             result = self._delivery.offer_result(self._ledger.find(me, task), turn, force)
             if withheld and result["body"] is not None and not force:
                 result["body"], result["text"], result["cut"] = None, withheld, []

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from clivet_runtime.daemon.durability import flush
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
 lazy from clivet_runtime.sandbox import Sandbox
@@ -23,6 +24,9 @@ class Folders:
     def write(self, task: str, name: str, text: str) -> str:
         path = self._made(task) / name
         path.write_bytes(text.encode("utf-8"))
+        # Now, since the commit that names the file may reach the disk at any time.
+        for each in (path, path.parent, path.parent.parent, self.home):
+            flush(each)
         return str(path)
 
     def read(self, task: str, name: str) -> str:
@@ -41,6 +45,10 @@ class Folders:
 
     def without_unlanded_changes(self, tasks: Iterable[Task]) -> list[Task]:
         return [task for task in tasks if not (task.sandbox and self._may_have_changes(task.id))]
+
+    def settle_landings(self) -> None:
+        for journal in self.home.glob("tasks/*/sandbox/landing.json"):
+            Sandbox(journal.parent).recover()
 
     def remove(self, tasks: Iterable[str]) -> None:
         for task in tasks:

@@ -52,10 +52,12 @@ class Run:
         self.vetting = False  # Its caller still waits, and would rather hear of a bad model.
         self.refusal: str | None = None
         self.unkillable: str | None = None
+        self.unsaved: str | None = None  # Why it failed, while the store cannot take that.
         self._around = around
         self._core = around.core
         self._task = task
         self._fault: str | None = None
+        self._unsaved: str | None = None
         self._pauses = collision_pauses()
         self._input = asyncio.Event()
         self._ending: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -89,8 +91,11 @@ class Run:
                 self._fail(faults.explain(error))
         # With a full disk the failure itself cannot be saved, and the task must not hang for ever.
         while self._fault and not self.turns.over:
+            self.unsaved = self._unsaved or self._fault  # Only now has its process gone.
+            self._around.changes.notify([self._task, self._core.ledger.task(self._task).owner])
             await asyncio.sleep(_SAVE_AGAIN_SECS)
             self._fail(self._fault)
+        self.unsaved = None
 
     async def _attend(self) -> None:
         task, env = self._core.ledger.task(self._task), self._around.environments[self._task]
@@ -241,7 +246,9 @@ class Run:
         try:
             self.turns.fail(self._fault)
         except Exception as error:
-            log.error("task %s failed (%s): %s", self._task, cause, faults.explain(error))
+            why = faults.explain(error)
+            self._unsaved = why if why == self._fault else f"{self._fault}; {why}"
+            log.error("task %s failed (%s): %s", self._task, cause, why)
 
     def _end(self) -> None:
         self._watchdog.cancel()

@@ -19,6 +19,7 @@ from clivet_runtime.daemon.agent import Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.collecting import Collecting
 from clivet_runtime.daemon.directing import Directing, outside_tasks
+from clivet_runtime.daemon.durability import UNFLUSHED, Durability
 from clivet_runtime.daemon.folders import Folders
 from clivet_runtime.daemon.ledger import Ledger
 from clivet_runtime.daemon.mailboxes import Mailboxes
@@ -91,6 +92,7 @@ class Service:
         self._stopping = asyncio.Event()
         self._holding: set[asyncio.Task[Any]] = set()  # Connections that keep the daemon alive.
         self._changes = Changes()
+        self._durability = Durability(folders.home / database.FILE)
         trace = os.environ.get("DISPATCH_TRACE_PROTOCOL") == "1"
         launcher = Launcher(folders, settings, reserve, trace)
         ledger = Ledger(store, folders, time.time, self._changed)
@@ -145,7 +147,10 @@ class Service:
             if request := await link.request():
                 if not (holds := request["args"].get("keep_alive") is not False):
                     self._holding.discard(me)
-                link.reply(await self._answer(request, link, peer))
+                reply = await self._answer(request, link, peer)
+                if request["command"] not in UNFLUSHED:
+                    await self._durability.reached()
+                link.reply(reply)
         except Exception as error:
             link.send({"error": faults.explain(error), "usage": isinstance(error, UsageError)})
         finally:
@@ -207,6 +212,7 @@ class Service:
             self._supervisor.core.tasks.interrupt_all("the daemon was stopped")
 
     def _changed(self, topics: set[str], mailed: set[str]) -> None:
+        self._durability.committed()
         self._changes.notify(topics)
         for caller in mailed:
             self._notifiers.changed(caller)
@@ -227,6 +233,7 @@ class Service:
         await asyncio.sleep(_FIRST_CLEANUP_SECS)
         while True:
             try:
+                await asyncio.to_thread(self._folders.settle_landings)
                 await self._supervisor.clean(cleanup.KEPT_DAYS)
             except Exception as error:
                 log.warning("clean-up failed: %s", faults.explain(error))

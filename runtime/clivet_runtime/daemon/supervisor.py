@@ -62,10 +62,19 @@ class Supervisor:
         run = self.runs.get(task.id)
         status = views.status(self.core.store, task)
         status["process"] = run is not None
-        if run and run.agent and not run.turns.over:
+        if run and run.unsaved:
+            status["state"], status["error"] = "failed", run.unsaved
+            status["working"] = status["process"] = False
+        elif run and run.agent and not run.turns.over:
             status["running_tools"] = list(run.turns.tools.values())
             status["stderr"] = run.agent.stderr
         return status
+
+    def raise_unsaved(self, tasks: Iterable[Task]) -> None:
+        """Tell of a failure that cannot become mail, because nothing can be saved."""
+        for task in tasks:
+            if (run := self.runs.get(task.id)) and run.unsaved:
+                raise DispatchError(f"{task.label} has failed and stopped: {run.unsaved}")
 
     def environment(self, task: str, offered: Mapping[str, str] | None) -> Mapping[str, str]:
         """What the task would start with. A sandboxed client has none to offer."""
