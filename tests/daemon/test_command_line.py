@@ -1,48 +1,13 @@
-import io
 import json
 import os
 import subprocess
 import sys
-from typing import NamedTuple
 
 import pytest
 
 from clivet_runtime import commands
-from tests.daemon.rig import PATIENCE, Rig, emit, running
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def objects(self):
-        return [json.loads(line) for line in self.out.splitlines()]
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    rig = Rig(tmp_path_factory.mktemp("shared"))
-    rig.start()
-    yield rig
-    rig.kill()
-    assert "Traceback" not in rig.log()
-
-
-@pytest.fixture
-def dispatch(shared, request, monkeypatch, capsys):
-    """Runs the command in this process, as a caller that no other test shares."""
-    session = os.urandom(4).hex()
-    monkeypatch.setattr(os, "environ", shared.env | {"GROK_SESSION_ID": session})
-    monkeypatch.chdir(shared.root)
-
-    def run(*argv, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8"))
-        return Ran(commands.main(list(argv)), *capsys.readouterr())
-
-    run.client = shared.client(f"grok:{session}")
-    return run
+from clivet_runtime.commands import common
+from tests.daemon.rig import PATIENCE, emit, running
 
 
 def echoed(dispatch, *argv, **options):
@@ -117,7 +82,12 @@ def test_a_prompt_reads_the_same_however_it_was_saved(dispatch, tmp_path, encodi
         ("spawn codex x --timeout 0", b"", 2, "leave --timeout out"),
         ("spawn codex x --cwd missing", b"", 1, "missing is not a directory"),
         ("spawn codex x --caller user", b"", 2, "NAME:SESSION"),
-        ("spawn codex", b"", 2, "exactly one way"),
+        ("spawn codex", b"", 2, "blank"),
+        ("spawn codex x -", b"", 2, "stdin is blank"),
+        ("spawn codex x --max-tokens 0", b"", 2, "leave --max-tokens out"),
+        ("spawn codex x --flags '", b"", 2, "no closing quotation"),
+        ("spawn codex x --attach missing", b"", 1, "cannot attach missing"),
+        ("spawn codex x --fork missing", b"", 1, "no session"),
         ("spawn codex x -f y", b"", 2, "exactly one way"),
         ("spawn codex - x", b"y", 2, "not both"),
         ("spawn codex -f missing", b"", 1, "cannot read missing"),
@@ -160,6 +130,10 @@ def test_control_sequences_reach_no_terminal(dispatch):
     for argv in (["status"], ["log", "nasty"], ["result", "nasty", "--force"]):
         assert not set(dispatch(*argv).out + dispatch(*argv, "--json").out) & set("\x1b\x07\x9b")
     assert "\nforged" not in dispatch("status").out + dispatch("log", "nasty").out
+
+
+def test_a_duration_may_be_in_days():
+    assert [common.duration(word) for word in ("90", "2H", "7d")] == [90, 7200, 604800]
 
 
 def test_models_lists_aliases_efforts_and_the_default(dispatch):

@@ -33,6 +33,9 @@ class Declared:
             self.subcommands[name] = subcommand
         return subcommand
 
+    def set_defaults(self, **_: object) -> None:
+        pass
+
     def takes_value(self, option: str) -> bool:
         if (spec := self.options.get(option)) is None:
             return option == "--caller"
