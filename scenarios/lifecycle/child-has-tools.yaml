@@ -20,7 +20,7 @@ steps:
   - wait: worker
 
 expect:
-  - request: {task: reader, lacks: Hello again., tools: {has: "{{ shell }}"}}
+  - request: {task: reader, without: Hello again., tools: {has: "{{ shell }}"}}
   - request: {task: worker, tools: {has: "{{ shell }}"}}
   - id: resumed
     request: {task: reader, contains: Hello again., tools: {has: "{{ shell }}"}}

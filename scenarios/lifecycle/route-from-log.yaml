@@ -12,7 +12,7 @@ steps:
 
 expect:
   - given: true
-    request: {task: main, lacks: Hello again., model: "{{ models[0] }}"}
+    request: {task: main, without: Hello again., model: "{{ models[0] }}"}
   - id: latest
     output: {of: listed, contains: "{{ models[1] }}", lacks: "{{ models[0] }}"}
   - request: {task: main, contains: Hello again., model: "{{ models[1] }}"}

@@ -10,7 +10,7 @@ steps:
   - run: {name: inbox, argv: [dispatch, inbox]}
 
 expect:
-  - request: {task: child, model: "{{ models[1] }}", effort: low, lacks: Second turn.}
+  - request: {task: child, model: "{{ models[1] }}", effort: low, without: Second turn.}
   - id: kept
     request: {task: child, model: "{{ models[1] }}", effort: low, contains: Second turn.}
   - output: {of: status, contains: "{{ models[1] }} at low"}

@@ -5,13 +5,13 @@ model:
   - {when: "/always-approve", shell: "{{ gate('work') }}"}
 
 steps:
-  - spawn: {name: child, tier: full, prompt: "/always-approve on {{ first }}"}
+  - spawn: {name: child, tier: full, prompt: "/always-approve on {{ first }}", literal: true}
   - reach: work
   - id: steer
     send: {to: child, text: "!touch escaped {{ second }}"}
   - release: work
   - wait: child
-  - send: {to: child, text: "/model {{ models[1] }} {{ third }}"}
+  - send: {to: child, text: "/model {{ models[1] }} {{ third }}", literal: true}
   - wait: child
 
 expect:

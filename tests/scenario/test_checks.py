@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clivet.scenario.run import wording
-from clivet.scenario.run.matching import has_fields
+from clivet.scenario.run.fields import has_fields
 
 RECORD = {"a.b": 1, "flag": True, "message": {"content": [{"type": "text"}, {"type": "tool_use"}]}}
 

@@ -16,7 +16,7 @@ from tests.scenario.project import Project
 QUICK = """
     claim: A command can exit 0.
     vars: {code: 0}
-    steps: [{run: {name: r, argv: [sh, -c, "exit {{ code }}"]}}]
+    steps: [{run: {name: r, argv: [sh, -c, "{{ cli }} --version; exit {{ code }}"]}}]
     expect: [{id: ok, output: {of: r, exit: 0}}]
     controls: [{set: {code: 1}, breaks: ok}]
 """

@@ -65,6 +65,7 @@ HELD = """
 PRINTED = """
     claim: A template waits for the output of a command in the background.
     steps:
+      - run: {name: cli, argv: "{{ cli }} --version"}
       - run: {name: a, argv: [sh, -c, "sleep 0.3; echo up; exec sleep 600"], background: true}
       - run: {name: b, argv: [echo, "<{{ outputs.a }}>"]}
     expect: {id: printed, output: {of: b, contains: <up>}}
@@ -106,7 +107,7 @@ def test_what_was_not_put_to_the_test_is_an_error(tmp_path, pinned):
         ungiven="""
             claim: x
             vars: {script: touch a}
-            steps: {run: {name: r, argv: [sh, -c, "{{ script }}"]}}
+            steps: {run: {name: r, argv: [sh, -c, "grok --version; {{ script }}"]}}
             expect: [{id: made, file: {path: a}}, {given: true, output: {of: r, exit: 0}}]
             controls: {set: {script: exit 1}, breaks: made}
         """,
@@ -117,19 +118,22 @@ def test_what_was_not_put_to_the_test_is_an_error(tmp_path, pinned):
     assert "a precondition is false" in results["ungiven"].reason
 
 
-def test_an_mcp_tool_cannot_be_missed_in_a_list_that_holds_none(tmp_path, pinned, each_cli):
+def test_tools_answers_for_those_behind_a_search(tmp_path, pinned, each_cli):
     pinned(each_cli)
-    lacks = """
+    tools = """
         claim: x
-        vars: {search: {claude: Bash, codex: tool_search, grok: search_tool}}
-        mcp: {lab: {tools: {echo: {}}}}
+        restore: tool-search
+        mcp: {lab: {tools: [wipe]}}
         steps: {spawn: {name: c, tier: full, prompt: Hello.}}
-        expect: {request: {task: c, tools: {lacks: echo}}}
+        expect:
+          - {id: has, request: {task: c, tools: {has: wipe, lacks: wipe_all}}}
+          - {id: not-lacks, request: {tools: {lacks: wipe}}}
+          - {id: not-has, request: {tools: {has: wipe_all}}}
     """
-    behind = lacks.replace("{lacks:", '{has: "{{ search }}", lacks:')
-    results, output = run(tmp_path, each_cli, lacks=lacks, behind=behind)
-    wanted = ("fails", "fails") if each_cli == "claude" else ("error", "unproven")
-    assert (results["lacks"].outcome, results["behind"].outcome) == wanted, output
+    results, output = run(tmp_path, each_cli, tools=tools)
+    checks = {check.id: check.passed for check in results["tools"].checks}
+    wanted = {"has": True, "not-lacks": False, "not-has": False, "no-leftovers": True}
+    assert checks == wanted, output
 
 
 def test_replies_and_checks_take_names_and_paths_as_the_scenario_has_them(
@@ -160,6 +164,7 @@ def test_nothing_is_waited_for_that_no_verdict_needs(tmp_path, pinned):
         claim: Under the control, the command of the second check never exits.
         vars: {script: touch made}
         steps:
+          - run: {name: cli, argv: "{{ cli }} --version"}
           - run: {name: a, argv: [sh, -c, "{{ script }}"], background: true}
           - run: {name: b, argv: [echo, "{{ outputs.a }}"]}
         expect:
@@ -171,6 +176,7 @@ def test_nothing_is_waited_for_that_no_verdict_needs(tmp_path, pinned):
     unended = """
         claim: Output that a check has seen needs no line end.
         steps:
+          - run: {name: cli, argv: "{{ cli }} --version"}
           - run: {name: a, argv: [sh, -c, "printf 8080; exec sleep 600"], background: true}
           - expect: {output: {of: a, contains: "8080"}}
           - run: {name: b, argv: [echo, "<{{ outputs.a }}>"]}

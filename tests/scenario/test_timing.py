@@ -16,6 +16,7 @@ FILES = {
         timeout: 5m
         vars: {delay: 0}
         steps:
+          - run: {name: cli, argv: "{{ cli }} --version"}
           - run: {name: r, argv: [sleep, "{{ delay }}"], background: true}
           - {id: ends, wait: r}
         controls: [{set: {delay: 4}, breaks: ends}]
@@ -33,6 +34,7 @@ FILES = {
     "scenarios/late.yaml": """
         claim: A command that is still running has time to print.
         steps:
+          - run: {name: cli, argv: "{{ cli }} --version"}
           - run: {name: r, argv: [sh, -c, "sleep 1; echo up; exec sleep 600"], background: true}
         expect: [{output: {of: r, contains: up}}]
     """,
@@ -40,6 +42,7 @@ FILES = {
         claim: One that has exited will print no more.
         timeout: 1h
         steps:
+          - run: {name: cli, argv: "{{ cli }} --version"}
           - run: {name: r, argv: [echo, down], background: true}
         expect: [{output: {of: r, contains: up}}]
     """,

@@ -6,7 +6,8 @@ The schema decides what is a number or a flag.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,16 @@ Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+_TAB = "indent with spaces, not tabs"
+_NO_BREAK = "there is a no-break space where a plain one belongs"
+_ODD_SPACE = "[\xa0\u2000-\u200b\u202f\u205f\u3000]"
+_WRONG_SPACES = (
+    (r"^[ -]*\t(?=\s*\S)", _TAB),
+    (rf"^[ -]*{_ODD_SPACE}|[:,\[{{] *{_ODD_SPACE}", _NO_BREAK),
+)
+# YAML takes such a space for a letter, so these parse, but not as they look.
+_MISREAD = re.compile(rf"^-?{_ODD_SPACE}|[:#]{_ODD_SPACE}|{_ODD_SPACE}(#|$)")
 _LIKELY_CAUSES = (
-    (r"(?m)^ *\t", "indent with spaces, not tabs"),
-    (r"(?m)(^ *|:)\xa0", "there is a no-break space where a plain one belongs"),
     (r"(?m)^```", "remove the Markdown fence"),
     (r":\s+([`@%]|\{[{%]|[^\s\"'{\[][^\n]*: )[^\n]*$", "put the value in quotes"),
 )
@@ -88,6 +96,15 @@ class Document:
     def fault(self, place: Place, message: str, *, key: bool = False) -> None:
         self._faults.add((self.position(place, key=key), message))
 
+    @contextmanager
+    def set_aside(self, which: Callable[[str], object]) -> Iterator[list[str]]:
+        """The faults found in the block that `which` picks are only listed, once it ends."""
+        before, messages = set(self._faults), list[str]()
+        yield messages
+        picked = sorted(fault for fault in self._faults - before if which(fault[1]))
+        self._faults.difference_update(picked)
+        messages += [f"line {line}: {message}" for (line, _), message in picked]
+
     @property
     def sound(self) -> bool:
         return not self._faults
@@ -115,7 +132,8 @@ class Document:
         try:
             data = self._only_document(yaml.parse(content, Loader=yaml.CBaseLoader))
         except yaml.MarkedYAMLError as error:
-            raise self._fatal(error.problem_mark, _syntax_error(error, content)) from None
+            self._faults.add(_syntax_error(error, content))
+            raise self.error() from None
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             self._faults.add(((line, 1), f"{error.reason}; save the file as UTF-8 text"))
@@ -148,6 +166,7 @@ class Document:
         self._deepest = 0
         self._grow(event, 1, len(getattr(event, "value", "")), len(place))
         if isinstance(event, yaml.ScalarEvent):
+            self._check_spaces(event)
             value = event.value if event.style else Plain(event.value) or None
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
@@ -169,6 +188,7 @@ class Document:
                 raise self._fatal(
                     key.start_mark, "expected a key; text that starts with {{ needs quotes"
                 )
+            self._check_spaces(key)
             inner = (*place, key.value)
             if key.value in own:
                 first = self._keys[inner][0]
@@ -186,6 +206,10 @@ class Document:
                     self.fault(inner, "expected a mapping to merge")
         return merged | own
 
+    def _check_spaces(self, scalar: Any) -> None:
+        if not scalar.style and _MISREAD.search(scalar.value):
+            raise self._fatal(scalar.start_mark, f"{_NO_BREAK}; to keep it, put the text in quotes")
+
     def _grow(self, event: Any, count: int, size: int, depth: int) -> None:
         self._count += count
         self._size += size
@@ -198,14 +222,21 @@ class Document:
             )
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, content: bytes) -> str:
+def _syntax_error(error: yaml.MarkedYAMLError, content: bytes) -> tuple[tuple[int, int], str]:
     problem = " ".join(filter(None, (error.problem, error.context)))
+    position = _position(error.problem_mark)
     if "nesting depth" in problem:  # The parser reads ahead, so it can meet its own limit first.
-        return _TOO_DEEP
-    number = _position(error.problem_mark)[0]
-    lines = content.decode("utf-8-sig", "replace").splitlines()[max(0, number - 2) : number]
-    hints = [hint for pattern, hint in _LIKELY_CAUSES if re.search(pattern, "\n".join(lines))]
-    return "; ".join([f"not valid YAML: {problem}", *hints[:1]])
+        return position, _TOO_DEEP
+    message = f"not valid YAML: {problem}"
+    lines = content.decode("utf-8-sig", "replace").splitlines()[: position[0]]
+    # The parser may stumble well after the line at fault, but not before what it was reading.
+    first = min(_position(error.context_mark or error.problem_mark)[0], position[0] - 1)
+    for number in range(len(lines), max(first, 1) - 1, -1):
+        for pattern, cause in _WRONG_SPACES:
+            if found := re.search(pattern, lines[number - 1]):
+                return (number, found.end()), f"{message}; {cause}"
+    hints = [hint for pattern, hint in _LIKELY_CAUSES if re.search(pattern, "\n".join(lines[-2:]))]
+    return position, "; ".join([message, *hints[:1]])
 
 
 def _position(mark: Any) -> tuple[int, int]:

@@ -15,8 +15,9 @@ from pydantic import (
     GetPydanticSchema,
 )
 
-from clivet import clis
+from clivet import clis, patterns
 from clivet.claims.document import typed
+from clivet.clis import features
 
 T = TypeVar("T")
 
@@ -65,13 +66,16 @@ def _cli(text: str) -> str:
     return text
 
 
+def _switch(text: str) -> str:
+    if text not in (known := features.switch_names()):
+        raise ValueError(f'the lab switches off nothing named "{text}"{suggest(text, known)}')
+    return text
+
+
 def _pattern(text: str) -> str:
     if "\b" in text:
         raise ValueError(r"in double quotes, \b is a backspace; put the pattern in single quotes")
-    try:
-        re.compile(text)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
+    patterns.check(text)
     return text
 
 
@@ -98,6 +102,7 @@ Many = Annotated[
 Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, AfterValidator(_name)]
 Cli = Annotated[Word[str], AfterValidator(_cli), Field(json_schema_extra={"enum": [*clis.names()]})]
+Feature = Annotated[Word[str], AfterValidator(_switch)]
 Pattern = Annotated[Text, AfterValidator(_pattern)]
 LabPath = Annotated[str, AfterValidator(_inside)]
 Seconds = Annotated[float, Field(gt=0, le=86_400), BeforeValidator(_seconds)]

@@ -64,6 +64,8 @@ def judge(plan: Plan, run: Callable[[Trial], None]) -> CellOutcome:
         for point in range(len(plan.points)):
             verdict.runs[-1].append(trial := Trial(point))
             run(trial)
+            if trial.not_run and any(each.failed for each in verdict.trials):
+                continue  # A false check stands, whatever could not be run after it.
             if _cut_short(verdict, plan, trial):
                 return verdict
     _weigh_checks(verdict, plan)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from clivet.claims.claim import Control
 from clivet.errors import ClivetError, NotRun
 from clivet.privacy import impersonal
-from clivet_reports.record import Shape
+from clivet_reports.record import Route, Shape
 from clivet_reports.shapes import shapes_of, tool_shapes
 from clivet_reports.text import normalise, printable, well_formed
 from clivet_runtime import sessions
@@ -63,6 +63,10 @@ class Trial:
     """Shown under a failure, but not kept as evidence."""
     shapes: set[Shape] = field(default_factory=set)
     tokens: int = 0
+    route: Route | None = None
+    """How the CLI under test was really started, if not as the cell says."""
+    switched_off: list[str] = field(default_factory=list)
+    """What the lab switched off in it."""
     lab: Lab | None = None
 
     @property
@@ -106,6 +110,13 @@ class Trial:
             self.tokens = lab.model.tokens
             if lab.model.errors:  # It is the cause of whatever else went wrong.
                 self.error = str(lab.model.errors[0])
+            self._check_subject(lab, bench.build.cli)
+            self.switched_off = lab.switched_off(bench.build.cli)
+            if self.failed and self.switched_off:
+                self.notes.append(
+                    f"the lab switched off {', '.join(self.switched_off)};"
+                    " `restore` gives one back (docs/scenarios.md)"
+                )
             if self.control is None:
                 self._take_shapes(lab, bench.build.cli)
 
@@ -119,6 +130,13 @@ class Trial:
         """Text for the evidence, which is the same in every run and on every machine."""
         text = self._name_gates(text)
         return normalise(self.lab.scrub(text) if self.lab else impersonal(text), limit)
+
+    def _check_subject(self, lab: Lab, cli: str) -> None:
+        """A verdict is about the build under test, so that build must be what ran."""
+        if impostor := lab.impostor():
+            self.error = impostor
+        elif self.findings and not (self.control or self.error or lab.started(cli)):
+            self.error = f"{cli} never ran, so this says nothing about it"
 
     def _name_gates(self, text: str) -> str:
         for gate in self.lab.gates.values() if self.lab else ():

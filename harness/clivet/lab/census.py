@@ -1,8 +1,11 @@
 """Finds the processes that a lab started, without asking dispatch."""
 
 import contextlib
+import functools
+import secrets
+import sys
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 import psutil
@@ -10,15 +13,40 @@ import psutil
 from clivet.errors import ClivetError
 from clivet_runtime.system.processes import is_keeper
 
+if sys.platform == "linux":
+    import resource
+
 _POLL_SECS = 0.005
 
 
 class Census:
-    """A process is the lab's if it has the lab's unique home, or descends from one that does."""
+    """A process is the lab's if it has the lab's unique home or mark, or descends from one.
+
+    On Linux the mark is a value of the limit on file locks. The kernel no longer enforces that
+    limit, and a process inherits it whatever it does to its environment, session and parent.
+    """
 
     def __init__(self, home: Path) -> None:
         self._home = str(home)
         self._older = set(psutil.pids())
+        self._mark = (1 << 61) + secrets.randbits(60)
+
+    @property
+    def mark_child(self) -> Callable[[], None] | None:
+        """For `preexec_fn`. It runs no Python code, so it is safe beside threads."""
+        if sys.platform == "linux":
+            _, hard = resource.getrlimit(psutil.RLIMIT_LOCKS)
+            if hard == resource.RLIM_INFINITY:
+                return functools.partial(
+                    resource.setrlimit, psutil.RLIMIT_LOCKS, (self._mark, hard)
+                )
+        return None
+
+    def mark(self, pid: int) -> None:
+        """Mark a process that has just been started."""
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError, ValueError):
+                resource.prlimit(pid, psutil.RLIMIT_LOCKS, (self._mark, resource.RLIM_INFINITY))
 
     def living(self, guardians: Collection[int]) -> list[psutil.Process]:
         found: list[psutil.Process] = []
@@ -31,7 +59,7 @@ class Census:
                 with process.oneshot():
                     if process.status() == psutil.STATUS_ZOMBIE:
                         continue
-                    if self._at_home(process):
+                    if self._is_marked(process) or self._at_home(process):
                         found.append(process)
                     else:
                         children.setdefault(process.ppid(), []).append(process)
@@ -61,6 +89,12 @@ class Census:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             time.sleep(_POLL_SECS)
+
+    def _is_marked(self, process: psutil.Process) -> bool:
+        if sys.platform == "linux":
+            with contextlib.suppress(psutil.AccessDenied):
+                return process.rlimit(psutil.RLIMIT_LOCKS)[0] == self._mark
+        return False
 
     def _at_home(self, process: psutil.Process) -> bool:
         try:

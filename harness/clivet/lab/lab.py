@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import shlex
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from typing import Any, Self
 
 from clivet import clis
 from clivet.builds import Build, in_use
+from clivet.clis import features
 from clivet.clis.base import McpServer, Settings, Site
 from clivet.environment import lab_environment
 from clivet.errors import UsageError
@@ -51,11 +53,11 @@ class Lab:
         self.keep = keep
         self.live = live
         self.gates: dict[str, Gate] = {}
-        self.stub_tools: set[str] = set()
         self._rules, self._unconfined = rules, unconfined
         self._key = f"lab-{secrets.token_hex(16)}"
         self._settings: set[Path] = set()
         self._confine: Callable[[Sequence[str]], list[str]] | None = None
+        self._started: set[str] = set()
         self._daemon_pids: list[int] = []
         self._gates_lock = threading.Lock()
 
@@ -82,8 +84,7 @@ class Lab:
             stack.callback(self._daemon.close)
             folders.place_programs(self.root, self.builds, self.env)
             for cli in self.builds:
-                self.env |= clis.setup(cli).environment(self._site(cli))
-                self._apply(clis.setup(cli).settings(self._site(cli)))
+                self._set_up(cli)
             if self.live:
                 self._go_live(self.live)
             self._exit = stack.pop_all()
@@ -94,8 +95,67 @@ class Lab:
 
     def executable(self, cli: str) -> Path:
         """What to run for a CLI. In a live lab it is confined."""
-        placed = self.root / "bin" / cli
-        return placed if placed.exists() else self.builds[cli].executable
+        self.note_start(cli)
+        return self._program(cli)
+
+    def note_start(self, cli: str) -> None:
+        self._started.add(cli)
+
+    def watch_starts(self) -> None:
+        """From now on, notice when any program starts a CLI from the lab's PATH."""
+        for cli, build in self.builds.items():
+            if (placed := self.root / "bin" / cli).is_symlink():
+                note, program = (
+                    shlex.quote(str(self._note(cli))),
+                    shlex.quote(str(build.executable)),
+                )
+                folders.write_script(placed, f'true 2>/dev/null >{note}; exec {program} "$@"')
+
+    def started(self, cli: str) -> bool:
+        """Whether the CLI is known to have run here."""
+        asked = any(request.cli == cli for request in self.model.requests)
+        return asked or cli in self._started or self._note(cli).exists()
+
+    def impostor(self) -> str | None:
+        """What asked the model in the place of one of the lab's builds, if anything did."""
+        for request in self.model.requests:
+            header, build = features.of(request.cli).version_header, self.builds.get(request.cli)
+            if header and build:
+                said = request.headers.get(header, "")
+                if not re.search(rf"(?<![\w.]){re.escape(build.version)}(?![\w.])", said):
+                    return (
+                        f'the model was asked by "{said}", not by {build.cli} {build.version};'
+                        f" have your program start the {build.cli} that is on PATH"
+                    )
+        return None
+
+    def restore(self, name: str) -> None:
+        """Give a feature that the lab switches off back to each CLI's default. Do this first."""
+        if name not in features.switch_names():
+            raise UsageError(f'the lab switches off nothing named "{name}"')
+        for switch in filter(None, (features.of(cli).switches.get(name) for cli in self.builds)):
+            for variable in switch.env:
+                self.env.pop(variable, None)
+            for file, document in switch.settings.items():
+                settings.remove_from(self.home / file, document)
+
+    def switched_off(self, cli: str) -> list[str]:
+        """The names of the lab's switches that nothing has undone."""
+        return [
+            name
+            for name, switch in features.of(cli).switches.items()
+            if switch.env.items() <= self.env.items()
+            and all(settings.holds(self.home / path, it) for path, it in switch.settings.items())
+        ]
+
+    @property
+    def mark_child(self) -> Callable[[], None] | None:
+        """A `preexec_fn` that keeps all that a process starts in the lab's sight."""
+        return self._census.mark_child
+
+    def adopt(self, pid: int) -> None:
+        """The same, for a process that has just been started."""
+        self._census.mark(pid)
 
     def confined(self, argv: Sequence[str]) -> list[str]:
         """How to run any other command, since a live model may have changed what it reads."""
@@ -131,7 +191,7 @@ class Lab:
         for cli in self.builds:
             setup, site = clis.setup(cli), self._site(cli)
             self._apply(setup.trust_workspace(site))
-            self._apply(setup.trust_hooks(self.executable(cli), site, self.env))
+            self._apply(setup.trust_hooks(self._program(cli), site, self.env))
 
     def add_mcp(self, name: str, server: McpServer, cli: str | None = None) -> None:
         """Install an MCP server in the home, for one CLI or for all."""
@@ -140,7 +200,6 @@ class Lab:
 
     def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
         """A server with these tools (`name`, `annotations`). Calls go to `~/mcp-NAME.log`."""
-        self.stub_tools.update(tool["name"] for tool in tools)
         script, trace = Path(__file__).with_name("mcp_stub.py"), self.home / f"mcp-{name}.log"
         return McpServer(sys.executable, ["-IS", str(script), json.dumps(tools), str(trace)])
 
@@ -161,7 +220,9 @@ class Lab:
             "env": self.env,
             "timeout": 60,
             "input": "",
+            "preexec_fn": self.mark_child,
         }
+        self._started.update(re.findall(r"[\w-]+", " ".join(map(str, argv))))
         program = paths.command(os.fspath(argv[0]), self.env)  # Windows would search our own PATH.
         return subprocess.run(
             [*program, *argv[1:]],
@@ -211,6 +272,22 @@ class Lab:
         if not self.keep:
             remove(self.root)
 
+    def _program(self, cli: str) -> Path:
+        placed = self.root / "bin" / cli
+        return placed if placed.exists() else self.builds[cli].executable
+
+    def _note(self, cli: str) -> Path:
+        return self.root / "tmp" / f"{cli}.started"
+
+    def _set_up(self, cli: str) -> None:
+        setup, site = clis.setup(cli), self._site(cli)
+        self.env |= setup.environment(site)
+        documents = setup.settings(site)
+        for switch in features.of(cli).switches.values():
+            self.env |= switch.env
+            documents = settings.merged(documents, switch.settings)
+        self._apply(documents)
+
     def _site(self, cli: str) -> Site:
         return Site(self.home, self.workspace, self.model.url(cli), self._key)
 
@@ -222,6 +299,7 @@ class Lab:
     def _go_live(self, live: Live) -> None:
         for cli in self.builds:
             live.require(cli)
+        self.restore("retries")  # A real model's faults pass.
         if not self._unconfined:
             self._confine = Confinement(self.root, self.builds, self.env).command
 

@@ -24,7 +24,33 @@ def parse(path: Path, data: bytes) -> dict[str, Any]:
 
 def merge_into(path: Path, settings: Mapping[str, Any]) -> None:
     """Tables merge, lists are joined, and any other value replaces the one in the file."""
-    document = _merged(parse(path, path.read_bytes()), settings) if path.exists() else settings
+    document = merged(parse(path, path.read_bytes()), settings) if path.exists() else settings
+    _write(path, document)
+
+
+def remove_from(path: Path, settings: Mapping[str, Any]) -> None:
+    """Take away each value that `settings` names, and leave the tables."""
+    _write(path, _without(parse(path, path.read_bytes()), settings))
+
+
+def holds(path: Path, settings: Mapping[str, Any]) -> bool:
+    """Whether the file has these values."""
+    try:
+        document = parse(path, path.read_bytes())
+    except OSError, UsageError:
+        return False
+    return bool(merged(document, settings) == document)
+
+
+def _without(old: Mapping[str, Any], gone: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without(value, gone[key]) if key in gone else value
+        for key, value in old.items()
+        if key not in gone or (isinstance(value, Mapping) and isinstance(gone[key], Mapping))
+    }
+
+
+def _write(path: Path, document: Mapping[str, Any]) -> None:
     if path.suffix == ".toml":
         try:
             text = tomlkit.dumps(document)
@@ -38,9 +64,9 @@ def merge_into(path: Path, settings: Mapping[str, Any]) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def _merged(old: Any, new: Any) -> Any:
+def merged(old: Any, new: Any) -> Any:
     if isinstance(old, Mapping) and isinstance(new, Mapping):
-        return {**old, **{key: _merged(old.get(key), value) for key, value in new.items()}}
+        return {**old, **{key: merged(old.get(key), value) for key, value in new.items()}}
     if isinstance(old, list) and isinstance(new, list):
         return old + new
     return new

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from clivet import patterns
 from clivet.model.replies import Reply, Say, Shell
 from clivet.model.request import Kind, Request, joined
 
@@ -31,7 +32,7 @@ class Rule:
     )
 
     def reply_to(self, request: Request) -> Reply | None:
-        if self.request != request.kind or not re.search(self.model or "", request.model):
+        if self.request != request.kind or not patterns.search(self.model or "", request.model):
             return None
         groups = _groups(self, request)
         if groups is None or (self.applies and not self.applies(request)):
@@ -50,7 +51,7 @@ def _groups(rule: Rule, request: Request) -> dict[str, str] | None:
     groups: dict[str, str] = {}
     for pattern, entries in ((rule.when, request.news), (rule.recall, request.entries)):
         if pattern is not None:
-            match = re.search(pattern, joined(entries))
+            match = patterns.search(pattern, joined(entries))
             if match is None:
                 return None
             groups |= match.groupdict(default="")

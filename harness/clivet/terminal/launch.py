@@ -56,7 +56,9 @@ class Launcher:
             if self.sandbox and (own := self.sandbox.kept(hooks.resolve())).exists():
                 hooks = own
             unarmed = self.gate.preflight(hooks, env)
-        return Launched(Console(argv, opening.cwd, env), unarmed)
+        console = Console(argv, opening.cwd, env)
+        self.lab.adopt(console.pid)
+        return Launched(console, unarmed)
 
     def _default(self, name: str, defaults: Mapping[str, Any]) -> None:
         path = self.lab.path(name)

@@ -2,24 +2,35 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 from clivet.clis.base import McpServer, Settings, Setup, Site
+from clivet.clis.features import Features, Switch
+from clivet_clis.claude.lab.tool_search import ClaudeToolSearch
 
 
-class ClaudeSetup(Setup):
+class ClaudeSetup(Setup, Features):
+    switches: ClassVar[Mapping[str, Switch]] = {
+        "background-traffic": Switch({"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}),
+        "full-access-warning": Switch(
+            settings={".claude/settings.json": {"skipDangerousModePermissionPrompt": True}}
+        ),
+        "retries": Switch({"CLAUDE_CODE_MAX_RETRIES": "0"}),
+        # Claude Code refuses the full tier to root, and CI often runs as root.
+        "root-check": Switch({"IS_SANDBOX": "1"}),
+        "terminal-title": Switch({"CLAUDE_CODE_DISABLE_TERMINAL_TITLE": "1"}),
+        "tool-search": Switch({"ENABLE_TOOL_SEARCH": "false"}),
+    }
+    tool_search = ClaudeToolSearch()
+    version_header = "user-agent"
+
     def environment(self, site: Site) -> dict[str, str]:
         return {
             "ANTHROPIC_BASE_URL": site.model_url,
             "ANTHROPIC_API_KEY": site.key,
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_DISABLE_TERMINAL_TITLE": "1",
             "CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",
-            "CLAUDE_CODE_MAX_RETRIES": "0",
             "CLAUDE_CODE_TMPDIR": str(site.home.parent / "tmp"),
-            "ENABLE_TOOL_SEARCH": "false",
-            # Claude Code refuses the full tier to root without it, and CI often runs as root.
-            "IS_SANDBOX": "1",
         }
 
     def settings(self, site: Site) -> Settings:
@@ -40,7 +51,6 @@ class ClaudeSetup(Setup):
             ".claude/settings.json": {
                 "claudeMdExcludes": above,
                 "disabledMcpjsonServers": list(_servers_above(site)),
-                "skipDangerousModePermissionPrompt": True,
             },
             ".claude.json": {
                 "hasCompletedOnboarding": True,

@@ -5,19 +5,39 @@ import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from clivet.clis.base import McpServer, Settings, Setup, Site
+from clivet.clis.features import Features, Switch
 from clivet.errors import CliError
 from clivet_clis.codex.lab.dialect import DIALECT
+from clivet_clis.codex.lab.tool_search import CodexToolSearch
 
 _CONFIG = ".codex/config.toml"
 
 
-class CodexSetup(Setup):
+def _switch(**config: Any) -> Switch:
+    return Switch(settings={_CONFIG: config})
+
+
+class CodexSetup(Setup, Features):
     # Running their migrations takes a fifth of a first turn.
     first_start_files = (".codex/*.sqlite", ".codex/*.sqlite-wal")
     first_start_arguments = ("app-server",)
+    switches: ClassVar[Mapping[str, Switch]] = {
+        "animations": _switch(tui={"animations": False}),
+        "model-notice": _switch(notice={"model_migrations": dict([DIALECT.models])}),
+        "plugins": _switch(features={"plugins": False}),
+        "retries": _switch(
+            features={"unbounded_connection_retries": False},
+            model_providers={"lab": {"request_max_retries": 0, "stream_max_retries": 0}},
+        ),
+        "shared-server": _switch(features={"daemon_auto_start": False}),
+        "telemetry": _switch(analytics={"enabled": False}),
+        "updates": _switch(check_for_update_on_startup=False),
+    }
+    tool_search = CodexToolSearch()
+    version_header = "user-agent"
 
     def environment(self, site: Site) -> dict[str, str]:
         # On Windows it asks the system for the user's real profile, whatever USERPROFILE says.
@@ -29,23 +49,12 @@ class CodexSetup(Setup):
             "name": "lab",
             "base_url": f"{site.model_url}/v1",
             "env_key": "CODEX_LAB_KEY",
-            "request_max_retries": 0,
-            "stream_max_retries": 0,
         }
         return {
             _CONFIG: {
                 "model": DIALECT.models[0],
                 "model_provider": "lab",
-                "check_for_update_on_startup": False,
-                "analytics": {"enabled": False},
                 "model_providers": {"lab": provider},
-                "features": {
-                    "plugins": False,
-                    "unbounded_connection_retries": False,
-                    "daemon_auto_start": False,
-                },
-                "notice": {"model_migrations": {DIALECT.models[0]: DIALECT.models[1]}},
-                "tui": {"animations": False},
             }
         }
 

@@ -1,13 +1,29 @@
 """A home for Grok."""
 
 import os
+from collections.abc import Mapping
+from typing import ClassVar
 
 from clivet.clis.base import McpServer, Settings, Setup, Site
+from clivet.clis.features import Features, Switch
+from clivet_clis.grok.lab.tool_search import GrokToolSearch
 
 _CONFIG = ".grok/config.toml"
 
 
-class GrokSetup(Setup):
+class GrokSetup(Setup, Features):
+    switches: ClassVar[Mapping[str, Switch]] = {
+        # Grok moves a command, and so a gate, to the background after 15 s.
+        "auto-background": Switch({"GROK_FOREGROUND_BLOCK_BUDGET_MS": "600000"}),
+        "folder-trust": Switch({"GROK_FOLDER_TRUST": "0"}),
+        "prompt-suggestions": Switch({"GROK_PROMPT_SUGGESTIONS": "false"}),
+        "telemetry": Switch({"GROK_TELEMETRY_ENABLED": "false"}),
+        "turn-summaries": Switch({"GROK_TURN_SUMMARY": "0"}),
+        "updates": Switch({"GROK_DISABLE_AUTOUPDATER": "1"}),
+    }
+    tool_search = GrokToolSearch()
+    version_header = "user-agent"
+
     def environment(self, site: Site) -> dict[str, str]:
         url = f"{site.model_url}/v1"
         # It would pick PowerShell, and may ask the system for the user's real profile.
@@ -17,14 +33,7 @@ class GrokSetup(Setup):
             "GROK_MODELS_BASE_URL": url,
             "GROK_XAI_API_BASE_URL": url,
             "GROK_CLI_CHAT_PROXY_BASE_URL": url,
-            "GROK_DISABLE_AUTOUPDATER": "1",
-            "GROK_TELEMETRY_ENABLED": "false",
-            "GROK_TURN_SUMMARY": "0",
-            "GROK_PROMPT_SUGGESTIONS": "false",
-            "GROK_FOLDER_TRUST": "0",
             **(windows if os.name == "nt" else {}),
-            # By default Grok moves a command, and so a gate, to the background after 15 s.
-            "GROK_FOREGROUND_BLOCK_BUDGET_MS": "600000",
         }
 
     def settings(self, site: Site) -> Settings:

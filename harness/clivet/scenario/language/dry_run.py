@@ -10,15 +10,22 @@ from clivet.claims.claim import LEFTOVERS
 from clivet.claims.document import Place
 from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults
+from clivet.errors import UsageError
 from clivet.scenario.language import copies
 from clivet.scenario.language.schema import Check, LogCheck, Rule, Step
 from clivet.scenario.language.script import Script, Source, Values, groups_of, trigger_of
 from clivet.scenario.language.templates import Context, Withheld
 from clivet.scenario.routes import route_class
+from clivet.scenario.routes.route import is_slash_command
 
 T = TypeVar("T")
 
 _SETTINGS = (".json", ".toml")
+_SENT_AS_TEXT = (
+    "the dispatch route sends a slash command as text, which the CLI does not run; to run it, use"
+    " via: terminal or a run step, and to send the text, add literal: true"
+)
+_TYPED_AS_COMMAND = "in a terminal the CLI runs a slash command, so it cannot be literal"
 _OPTIONAL_STEPS = ("approve", "deny", "switch", "keys", "restart", "kill")
 
 
@@ -103,13 +110,20 @@ class DryRun:
             self.clis.update(fixtures.others)
             for path, content in (fixtures.files | fixtures.home).items():
                 if source := copies.origin(content, self.script.document.path):
-                    self.copied.add(source)
-                    if not source.exists():
-                        message = f'no file "{content["from"]}"; it is relative to the scenario'
-                        self.fault(entry.source.place, message)
+                    self._copy(entry.source.place, source, content["from"])
                 elif isinstance(content, list if path.endswith(_SETTINGS) else dict | list):
                     message = "expected text, {from: PATH} or, for .json and .toml, a mapping"
                     self.fault(entry.source.place, message)
+
+    def _copy(self, place: Place, source: Path, written: str) -> None:
+        if not source.exists():
+            self.fault(place, f'no file "{written}"; it is relative to the scenario')
+        elif source not in self.copied:
+            try:
+                copies.entries(source)
+                self.copied.add(source)
+            except (UsageError, OSError) as error:
+                self.fault(place, str(error))
 
     def _step(self, source: Source, context: Context) -> Step | None:
         inner = self.script.mine(source.items("expect"))
@@ -150,6 +164,12 @@ class DryRun:
             self.fault(place, f"{step.task} has no terminal of its own", key=True)
         elif step.send and step.send.tier and via != "dispatch" and step.task in self._tasks:
             self.fault((*place, "tier"), f"the {via} route cannot change a tier", key=True)
+        elif (
+            (step.spawn or step.send)
+            and is_slash_command(step.message)
+            and step.body.literal == (via == "terminal")
+        ):
+            self.fault(place, _TYPED_AS_COMMAND if step.body.literal else _SENT_AS_TEXT, key=True)
         elif step.spawn and step.spawn.timeout and (via != "dispatch" or step.spawn.role == "host"):
             message = "only a task that dispatch starts has a time limit"
             self.fault((*place, "timeout"), message, key=True)

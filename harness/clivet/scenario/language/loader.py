@@ -4,17 +4,18 @@ import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from clivet.claims.claim import WORDING, Control
 from clivet.claims.document import Document, Place, typed
 from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults, keys_of, respelt, unknown_key, validate
+from clivet.clis import defaults
 from clivet.scenario.language import copies
 from clivet.scenario.language.dry_run import DryRun
 from clivet.scenario.language.schema import Check, Header, ScenarioFile, Step
-from clivet.scenario.language.script import BUILT_IN_NAMES, Script, Source, control_place
+from clivet.scenario.language.script import BUILT_IN_NAMES, NO_VALUE, Script, Source, control_place
 
 MAX_MATRIX = 256
 
@@ -28,6 +29,13 @@ class Scenario:
     """For each CLI, one script for each point of the matrix."""
     others: Mapping[tuple[str, str], set[str]]
     """The further CLIs that a lab needs, by the CLI under test and the script's label."""
+    copied: set[Path]
+    """The files and folders that it takes from beside itself."""
+
+    @property
+    def digest_alone(self) -> str:
+        """The digest of its own text."""
+        return _digest(self.document, set())
 
 
 def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenario:
@@ -37,20 +45,44 @@ def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenar
     header = _header(document)
     if via and via not in header.via:
         header = header.model_copy(update={"via": [*header.via, via]})
-    scripts = {cli: list(Script.each(document, header, cli)) for cli in header.clis}
+    scripts: dict[str, list[Script]] = {}
     others: dict[tuple[str, str], set[str]] = {}
     copied: set[Path] = set()
-    for cli, each in scripts.items():
-        for script in each:
-            main = DryRun(script)
-            _check_names(main)
-            controls = [_control(main, c) for c in header.controls if cli in c.clis]
-            dry_runs = [main, *filter(None, controls)]
-            others[cli, script.label] = {name for r in dry_runs for name in r.clis} - {cli}
-            copied.update(*(dry_run.copied for dry_run in dry_runs))
+    listed = document.data.get("clis") is not None
+    for cli in sorted(header.clis, key=lambda cli: cli not in defaults()):
+        # A CLI that the file does not name cannot make it invalid.
+        further = not listed and cli not in defaults()
+        each = list(Script.each(document, header, cli))
+        with document.set_aside(lambda text: further or (not listed and NO_VALUE in text)) as why:  # noqa: B023
+            for script in each:
+                dry_runs = _dry_runs(script)
+                others[cli, script.label] = {name for r in dry_runs for name in r.clis} - {cli}
+                # Nor can it change the digest.
+                copied.update(*(r.copied for r in dry_runs if not further))
+            if further:
+                _check_covered(each[0])
+        scripts[cli] = [replace(script, obstacle=next(iter(why), None)) for script in each]
     if not document.sound:
         raise document.error()
-    return Scenario(document, header, _digest(document, copied), scripts, others)
+    return Scenario(document, header, _digest(document, copied), scripts, others, copied)
+
+
+def _dry_runs(script: Script) -> list[DryRun]:
+    main = DryRun(script)
+    _check_names(main)
+    controls = [_control(main, c) for c in script.header.controls if script.cli in c.clis]
+    return [main, *filter(None, controls)]
+
+
+def _check_covered(script: Script) -> None:
+    """Whether a file that was written without this CLI in mind can say anything of it."""
+    controls, fault = script.header.controls, script.document.fault
+    if controls and not any(script.cli in control.clis for control in controls):
+        fault(("controls",), f"no control is for {script.cli}")
+    for key in ("home", "mcp", "env"):
+        unset = script.unset(key)
+        if unset and all({*unset} - {*replace(script, cli=cli).unset(key)} for cli in defaults()):
+            fault((key,), script.lack(unset[0]))
 
 
 def _header(document: Document) -> Header:
@@ -137,16 +169,19 @@ def _control(main: DryRun, control: Control) -> DryRun | None:
         if name not in main.step_ids:
             problems.append((at, f'no step has the id "{name}"{suggest(name, main.step_ids)}'))
     for name, source in script.under(control).replaced.items():
-        if name not in script.variables:
+        if name not in script.variables and name not in script.unset("vars"):
             message = f'no var is named "{name}"{suggest(name, script.variables)}'
             problems.append((source.place[len(place) :], message))
+    changed = script.under(control)
+    if changed.unset_by_control and not (changed.replaced or control.without or control.replace):
+        problems.append((("set",), script.lack(changed.unset_by_control[0])))
     if problem := _not_a_check(main, control.breaks):
         problems.append((("breaks",), problem))
     for at, message in problems:
         main.fault((*place, *at), message)
     if problems:
         return None
-    sabotaged = DryRun(script.under(control))
+    sabotaged = DryRun(changed)
     before, after = main.checks[control.breaks], sabotaged.checks.get(control.breaks, False)
     moved = main.anchors(before) != sabotaged.anchors(before)
     if before and after is not None and (before != after or moved):

@@ -12,13 +12,18 @@ from pydantic import BaseModel
 from clivet.claims.claim import Control, ForClis
 from clivet.claims.document import Document, Place, typed
 from clivet.claims.validation import Fault, Faults, keys_of, validate
-from clivet.clis import names
+from clivet.clis import defaults, names
+from clivet.scenario.language import copies
 from clivet.scenario.language.schema import Fixtures, Header, Step, Trigger
 from clivet.scenario.language.templates import Context, Lookup, Withheld, render
 
 M = TypeVar("M", bound=BaseModel)
 
 BUILT_IN_NAMES = ("cli", "gate", "models", "outputs", "tasks")
+NO_VALUE = "has no value for"
+"""In the fault of a per-CLI value that is used on a CLI with no entry."""
+
+_DEFAULT = "default"
 _PER_CLI = ("vars", "home", "mcp", "env")
 
 
@@ -82,6 +87,8 @@ class Script:
     cli: str
     point: Mapping[str, Source]
     control: Control | None = None
+    obstacle: str | None = None
+    """Why it cannot run on this CLI, though the file is sound."""
 
     @staticmethod
     def each(document: Document, header: Header, cli: str) -> Iterator[Script]:
@@ -91,7 +98,7 @@ class Script:
             yield Script(document, header, cli, dict(zip(header.matrix, values, strict=True)))
 
     def under(self, control: Control) -> Script:
-        return Script(self.document, self.header, self.cli, self.point, control)
+        return replace(self, control=control)
 
     @property
     def label(self) -> str:
@@ -140,6 +147,18 @@ class Script:
             return {}
         return self._entries((*self._control_place, "set"), self.control.set)
 
+    def mentions(self, word: str) -> bool:
+        """Whether the word is in anything that is run, or put into the lab."""
+        parts = [*self.steps, *self.rules, *self.variables.values()]
+        parts += [entry.source for entry in self.fixtures]
+        sources = filter(None, (copies.origin(part.data, self.document.path) for part in parts))
+        # A path that is a template is not known yet, so it may hold anything.
+        return word in str([part.data for part in parts]) or any(
+            not source.exists()
+            or any(word.encode() in file.read_bytes() for _, file in copies.members(source))
+            for source in sources
+        )
+
     def step(self, source: Source, context: Context) -> Step:
         """Build a step, less any of its checks that are for other CLIs."""
         checks = source.items("expect")
@@ -158,6 +177,18 @@ class Script:
         if key in _PER_CLI:
             return self._entries((key,), section)
         return {name: Source((key, name), value) for name, value in section.items()}
+
+    def unset(self, key: str) -> list[str]:
+        """The names in a section that have a value for other CLIs, and none for this one."""
+        section = self._root.get(key)
+        return self._unset((key,), section) if isinstance(section, dict) else []
+
+    @property
+    def unset_by_control(self) -> list[str]:
+        return self._unset((*self._control_place, "set"), self.control.set) if self.control else []
+
+    def lack(self, name: str) -> str:
+        return f'"{name}" {NO_VALUE} {self.cli}; give it one, or a {_DEFAULT}'
 
     @cached_property
     def fixtures(self) -> list[Entry]:
@@ -180,6 +211,7 @@ class Script:
             "outputs": Withheld("outputs is for steps and checks"),
             **values.tokens,
         }
+        context |= {name: Withheld(self.lack(name)) for name in self.unset("vars")}
         if for_model:
             context |= {name: _withheld(f'the token "{name}"') for name in values.tokens}
         faults: list[Fault] = []
@@ -204,22 +236,47 @@ class Script:
         assert self.control is not None
         return control_place(self.document, self.header, self.control)
 
-    def _entries(self, place: Place, mapping: Mapping[str, Any]) -> dict[str, Source]:
-        """The entries of a mapping, with this CLI's own in place of the shared ones."""
+    def _unset(self, place: Place, mapping: Mapping[str, Any]) -> list[str]:
+        mine = self._entries(place, mapping)
+        anyones = (name for cli in names() for name in self._entries(place, mapping, cli))
+        return [name for name in dict.fromkeys(anyones) if name not in mine]
+
+    def _entries(
+        self, place: Place, mapping: Mapping[str, Any], cli: str | None = None
+    ) -> dict[str, Source]:
+        """The entries of a mapping, with a CLI's own, or else the default, for those by CLI."""
+        cli = cli or self.cli
         shared: dict[str, Source] = {}
-        own: dict[str, Source] = {}
+        groups: dict[str, dict[str, Source]] = {}
+        grouped = any(self._is_group(place, name, value) for name, value in mapping.items())
         for name, value in mapping.items():
             inner = value if isinstance(value, dict) else {}
             sources = {key: Source((*place, name, key), item) for key, item in inner.items()}
-            is_server = place == ("mcp",) and "command" in inner  # One may be named after a CLI.
-            if name.lower() in names() and isinstance(value, dict) and not is_server:
-                own |= sources if name.lower() == self.cli else {}
-            elif inner and all(key.lower() in names() for key in inner):
-                if mine := [key for key in inner if key.lower() == self.cli]:
-                    shared[name] = sources[mine[0]]
+            if self._is_group(place, name, value, (cli, _DEFAULT) if grouped else (cli,)):
+                groups[name.lower()] = sources
+            elif self._by_cli({key.lower() for key in inner}):
+                by_cli = {key.lower(): source for key, source in sources.items()}
+                if source := by_cli.get(cli) or by_cli.get(_DEFAULT):
+                    shared[name] = source
             else:
                 shared[name] = Source((*place, name), value)
-        return shared | own
+        return shared | groups.get(_DEFAULT, {}) | groups.get(cli, {})
+
+    @cached_property
+    def _named(self) -> set[str]:
+        """The CLIs whose names are keywords in this file, whatever else is installed."""
+        return {*defaults(), *(self.header.clis if self._root.get("clis") else ())}
+
+    def _is_group(self, place: Place, name: str, value: Any, more: Sequence[str] = ()) -> bool:
+        """Whether the entry holds the values of one CLI."""
+        if not isinstance(value, dict) or (place == ("mcp",) and {"command", "tools"} & {*value}):
+            return False  # A server may be named after a CLI.
+        # A var can be any mapping, so it is not taken for a CLI that only happens to be installed.
+        further = names() if place in (("env",), ("home",), ("mcp",)) else ()
+        return name.lower() in {*self._named, *further, *more}
+
+    def _by_cli(self, keys: set[str]) -> bool:
+        return bool(keys & self._named) or (_DEFAULT in keys and keys <= {_DEFAULT, *names()})
 
     def _applies(self, clis: Any) -> bool:
         try:

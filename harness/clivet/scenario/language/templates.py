@@ -7,15 +7,18 @@ from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, Undefined, UndefinedError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from clivet.claims.document import Place, Plain, Spelt
 from clivet.claims.fields import suggest
 from clivet.claims.validation import Fault, Faults
+from clivet.scenario.language.bounds import BoundedEnvironment
 
 Context = Mapping[str, Any]
 
-_MISUSE = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+_MISUSE = (
+    *(ArithmeticError, AttributeError, LookupError, RuntimeError),
+    *(SyntaxError, TypeError, ValueError),
+)
 _ONE_EXPRESSION = re.compile(r"\{\{(?![-+])((?:(?!\{\{|\}\}).)*)(?<![-+])\}\}", re.DOTALL)
 
 
@@ -53,7 +56,7 @@ def _as_data(value: Any) -> Any:
 
 
 # Shell scripts are full of `${#name}`, so Jinja's comments get markers that nobody writes.
-_JINJA = ImmutableSandboxedEnvironment(
+_JINJA = BoundedEnvironment(
     undefined=StrictUndefined,
     keep_trailing_newline=True,
     comment_start_string="\0{#",
@@ -96,8 +99,8 @@ def _compile(source: str) -> Callable[[Context], Any]:
     """A string that is one expression keeps its type, so a variable can be a list or a flag."""
     whole = _ONE_EXPRESSION.fullmatch(source)
     if not whole:
-        return _JINJA.from_string(source).render
-    expression = _JINJA.compile_expression(whole[1], undefined_to_none=False)
+        return _JINJA.text(source)
+    expression = _JINJA.value(whole[1])
     return lambda context: _untyped(expression(context))
 
 

@@ -29,8 +29,12 @@ class DispatchRoute(Route):
 
     def __init__(self, lab: Lab, deadline: Deadline) -> None:
         super().__init__(lab, deadline)
-        self._client = lab.client()
         self._starting = threading.Lock()
+
+    @property
+    def _client(self) -> Client:
+        """A task takes its caller's environment, so this has the lab's as it is now."""
+        return self.lab.client()
 
     def spawn(self, start: Start) -> None:
         self._ask(
@@ -95,6 +99,8 @@ class DispatchRoute(Route):
 
     def everyone(self) -> list[Status]:
         """Every task in the lab, oldest first."""
+        if not Path(self._client.home).exists():
+            return []  # Looking must not start the first daemon.
         listing = self._ask(lambda client: client.tasks(everyone=True))
         return sorted(listing["tasks"], key=lambda status: status["created"])
 

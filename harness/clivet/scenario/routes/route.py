@@ -1,5 +1,6 @@
 """The seam between a scenario's steps and the way that a CLI is driven."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -102,6 +103,11 @@ class Route(ABC):
     def explain(self) -> list[str]:
         """Lines to show under a failure, such as the last screen. Called before `close`."""
         return []
+
+
+def is_slash_command(text: str) -> bool:
+    """`/greet Ada` is one, and `/etc/hosts is empty` is not."""
+    return re.match(r"[\s\ufeff]*/[\w:.-]+(\s|$)", text) is not None
 
 
 def hook_blocked(error: str | None) -> bool:

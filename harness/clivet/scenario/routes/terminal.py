@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from clivet.deadline import Deadline
 from clivet.errors import CliError, UsageError
-from clivet.scenario.routes.route import Route, Start, Task
+from clivet.scenario.routes.route import Route, Start, Task, is_slash_command
 lazy from clivet.lab import Lab
 lazy from clivet.terminal.recording import describe
 lazy from clivet.terminal.session import Terminal
@@ -19,7 +19,7 @@ class TerminalRoute(Route):
         self._may_have_quit: set[str] = set()
 
     def spawn(self, start: Start) -> None:
-        terminal = self._terminals[start.name] = Terminal(
+        self._terminals[start.name] = Terminal(
             self.lab,
             start.cli,
             self.deadline,
@@ -28,12 +28,16 @@ class TerminalRoute(Route):
             effort=start.effort,
             sandbox=start.sandbox,
         )
-        terminal.open().submit(start.prompt)
+        self.send(start.name, start.prompt, None)
 
     def send(self, name: str, text: str, tier: str | None) -> None:
         if tier is not None:
             raise UsageError("a session in a terminal keeps the tier that it started with")
-        self._terminals[name].open().submit(text)
+        terminal = self._terminals[name].open()
+        if is_slash_command(text):  # The log will not have it as it was typed.
+            self.keys(name, [text.strip(), "enter"])
+        else:
+            terminal.submit(text)
 
     def wait(self, name: str) -> None:
         self._terminals[name].settle()

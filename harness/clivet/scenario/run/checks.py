@@ -1,13 +1,10 @@
 """Decides checks, from the CLIs' logs, the model's requests and what is on disk."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
 
-from clivet import clis
 from clivet.claims.trial import Finding
-from clivet.errors import CliError
 from clivet.model import Request
 from clivet.scenario.language.schema import (
     Check,
@@ -18,28 +15,27 @@ from clivet.scenario.language.schema import (
     RequestCheck,
 )
 from clivet.scenario.run import wording
-from clivet.scenario.run.matching import event_fits, request_fits, text_fits
+from clivet.scenario.run.files import Files
+from clivet.scenario.run.matching import EventItem, RequestItem, Unreadable, weigh, weigh_json
 from clivet.scenario.run.participants import Actor, Participants
+from clivet.scenario.run.texts import Texts
 from clivet_runtime.sessions import Event
 
 _EVENTS_KEPT = 3
 
 
-class Unreadable(CliError):
-    """The log cannot settle the check, one way or the other."""
-
-
 class Judge:
-    def __init__(self, participants: Participants) -> None:
-        self._participants = participants
+    def __init__(self, participants: Participants, reaches: Callable[[Request, str], bool]) -> None:
+        """`reaches` says whether a request lets the model reach a tool."""
+        self._participants, self._reaches = participants, reaches
         self._lab = participants.lab
         self._log_checks: dict[str, LogCheck] = {}
-        self._before: dict[Path, bytes] = {}
+        self._files = Files(self._lab.root)
         self._rested = False
 
     def remember_files(self) -> None:
         """Note how the files stand before the first step, for `changed`."""
-        self._before = _fingerprints(self._lab.home) | _fingerprints(self._lab.workspace)
+        self._files.remember(self._lab.home, self._lab.workspace)
 
     def introduce(self, check: Check) -> None:
         """Let later checks name this one in `after`."""
@@ -57,7 +53,7 @@ class Judge:
             self._rested = True
 
     def _settle_output(self, check: OutputCheck) -> None:
-        if check.exit is not None or check.lacks:
+        if check.exit is not None or check.lacks or check.fields:
             self._participants.wait(check.of)
             return
         # A command in the background may never exit, so it is enough that it prints the text.
@@ -75,7 +71,7 @@ class Judge:
         log = self._participants.log(actor)
         if log is None:
             missing = f"{check.task} has no log" if actor else f"there is no {check.task}"
-            if check.count == 0:
+            if check.count == 0 or not check.picks:
                 raise Unreadable(f"{missing}, so nothing can be shown to be absent from it")
             asking = {request.session for request in self._lab.model.requests}
             if actor and actor.task.session in asking - {None}:  # The CLI may have moved its logs.
@@ -92,19 +88,20 @@ class Judge:
                     f"no {check.kind or 'log'} event of {check.task} gives its {field};"
                     " use a request check"
                 )
-        matches = [events[index] for index in self._matches(check, events)]
-        complete = check.count is not None or check.only_excludes or not matches
-        if complete and not transcript.damage.whole:
-            raise Unreadable(f"the log of {check.task} is damaged: {transcript.damage}")
         if check.after and check.count == 0 and self._start(check, events) is None:
             raise Unreadable(f"no event is {check.after}, so nothing can be shown to follow it")
-        if check.only_excludes:
-            selected = self._matches(check.model_copy(update={"lacks": []}), events)
-            if spoilt := [events[i] for i in selected if not text_fits(check, events[i].text)]:
-                return _spoilt(wanted, list(map(wording.event, spoilt)))
-        nearest = matches or alike or events
-        shown = tuple(map(wording.event, nearest[-_EVENTS_KEPT:]))
-        return _counted(check.count, len(matches), wanted, shown)
+        items = [EventItem(check, events[index]) for index in self._later(check, events)]
+        finding = weigh(check, [item for item in items if item.in_scope()])
+        complete = check.count is not None or check.every or check.excludes or not finding.passed
+        if complete and not transcript.damage.whole:
+            raise Unreadable(f"the log of {check.task} is damaged: {transcript.damage}")
+        # A log holds more than its events, and a check of the whole log is about all of it.
+        if finding.passed and check.model_fields_set == {"task", "lacks"}:
+            records = Texts.of_json([record for _, record in log.records()])
+            if records.has_any(check.lacks):
+                return Finding(False, wanted, "it is in a record, outside the events' text")
+        nearest = tuple(map(wording.event, (alike or events)[-_EVENTS_KEPT:]))
+        return replace(finding, events=finding.events or nearest)
 
     def _find(self, task: str) -> Actor | None:
         actor, command = self._participants.find(task), self._participants.commands.get(task)
@@ -115,75 +112,57 @@ class Judge:
             )
         return actor
 
-    def _matches(self, check: LogCheck, events: Sequence[Event]) -> list[int]:
+    def _later(self, check: LogCheck, events: Sequence[Event]) -> range:
         start = self._start(check, events)
-        later = range(len(events) if start is None else start, len(events))
-        return [index for index in later if event_fits(check, events[index])]
+        return range(len(events) if start is None else start, len(events))
 
     def _start(self, check: LogCheck, events: Sequence[Event]) -> int | None:
         """Where the check begins to look. None if the event that it comes after is missing."""
         if not check.after:
             return 0
-        earlier = self._matches(self._log_checks[check.after], events)
-        return earlier[0] + 1 if earlier else None
+        earlier = self._log_checks[check.after]
+        fitting = (n for n in self._later(earlier, events) if EventItem(earlier, events[n]).fits())
+        return next((index + 1 for index in fitting), None)
 
     def _request(self, check: RequestCheck) -> Finding:
-        wanted = wording.wanted(check)
-        requests = [request for request in self._lab.model.requests if request.kind == "main"]
-        if task := check.task:
-            one_each = {request.session: request for request in requests}
-            own = {
-                key for key, request in one_each.items() if self._participants.made(request, task)
-            }
-            requests = [request for request in requests if request.session in own]
-            if not requests and self._find(task) is None and check.count == 0:
-                raise Unreadable(f"there is no {task}, so nothing can be shown of its requests")
-        matches = [request for request in requests if request_fits(check, request)]
-        if check.only_excludes and len(matches) < len(requests):
-            spoilt = [request for request in requests if not request_fits(check, request)]
-            return _spoilt(wanted, list(map(wording.request, spoilt)))
-        for request in matches:
-            self._require_listed(check, request)
-        shown = dict.fromkeys(map(wording.request, matches or requests))
-        return _counted(check.count, len(matches), wanted, (*shown,)[-_EVENTS_KEPT:])
-
-    def _require_listed(self, check: RequestCheck, request: Request) -> None:
-        """A list that leaves out all MCP tools cannot show that one of them is missing."""
-        dialect = clis.dialect(request.cli)
-        scripts = dialect.script_tool in request.tools
-        search = dialect.script_tool if scripts else dialect.search_tool
-        hides = search in request.tools and not any("__" in tool for tool in request.tools)
-        for tool in check.tools.lacks if hides and search not in check.tools.has else ():
-            if "__" in tool or tool in self._lab.stub_tools:
+        everything = list(self._lab.model.requests)
+        own = self._requests_of(check.task, everything) if check.task else everything
+        if check.task and not own and check.count == 0 and self._find(check.task) is None:
+            raise Unreadable(f"there is no {check.task}, so nothing can be shown of its requests")
+        finding = self._weigh_requests(check, own)
+        # A request for a title may not say whose it is.
+        sessions = {request.session for request in everything if request.kind == "main"}
+        unowned = [r for r in everything if r.session not in sessions and r not in own]
+        if check.task and unowned:
+            with_those = self._weigh_requests(check, own + unowned)
+            if sessions <= {request.session for request in own}:
+                return with_those
+            if with_those.passed != finding.passed:
                 raise Unreadable(
-                    f"{request.cli} keeps MCP tools behind {search}, so its list always lacks"
-                    f" {tool}; have a rule call the tool, or add `has: {search}` to claim just that"
+                    f"{finding.wanted}, but that turns on a {wording.request(unowned[0])}"
+                    " that does not say whose it is; leave task out"
                 )
+        return finding
+
+    def _weigh_requests(self, check: RequestCheck, requests: list[Request]) -> Finding:
+        counted, besides = [], []
+        # Text that is said never to be sent must not be in a title's request or the like.
+        absent = (check.contains or check.matches) if check.count == 0 else check.lacks
+        for request in requests:
+            if request.kind == (check.kind or "main"):
+                counted.append(RequestItem(check, request, self._reaches))
+            elif absent and check.kind is None:
+                besides.append(RequestItem(check, request, self._reaches))
+        return weigh(check, counted, besides)
+
+    def _requests_of(self, task: str, requests: list[Request]) -> list[Request]:
+        main_last = sorted(requests, key=lambda request: request.kind == "main")
+        one_each = {request.session: request for request in main_last}
+        own = {key for key, each in one_each.items() if key and self._participants.made(each, task)}
+        return [request for request in requests if request.session in own]
 
     def _file(self, check: FileCheck) -> Finding:
-        path, wanted = self._lab.path(check.path), wording.wanted(check)
-        if check.changed is not None:
-            before = {
-                file: mark for file, mark in self._before.items() if file.is_relative_to(path)
-            }
-            differing = {file for file, _ in before.items() ^ _fingerprints(path).items()}
-            if bool(differing) != check.changed:
-                names = sorted(file.relative_to(path.parent).as_posix() for file in differing)
-                return Finding(False, wanted, f"changed: {', '.join(names) or 'nothing'}")
-        exists = path.is_symlink() or path.exists()
-        if check.exists is False:
-            return Finding(not exists, wanted, "it exists" if exists else "")
-        if not (check.exists or check.changed is None or check.looks_at_text):
-            return Finding(True, wanted)
-        if not exists:
-            return Finding(False, wanted, "the file does not exist")
-        if not check.looks_at_text:
-            return Finding(True, wanted)
-        if not (path.is_file() and path.resolve().is_relative_to(self._lab.root)):
-            return Finding(False, wanted, "it is not a regular file inside the lab")
-        text = path.read_text(encoding="utf-8", errors="replace")
-        passed = text_fits(check, text)
-        return Finding(passed, wanted, "" if passed else f"it holds {wording.quoted(text)}")
+        return self._files.decide(check, self._lab.path(check.path))
 
     def _gate(self, check: GateCheck) -> Finding:
         gate = self._lab.gate(check.name)
@@ -197,30 +176,11 @@ class Judge:
 
     def _output(self, check: OutputCheck) -> Finding:
         command = self._participants.commands[check.of]
-        code, text = command.exit, command.stdout + command.stderr
-        passed = check.exit in (None, code) and text_fits(check, text)
+        code, stdout, stderr = command.exit, command.stdout, command.stderr
+        fault = weigh_json(check.fields, stdout) if check.fields else None
+        passed = check.exit in (None, code) and Texts.of_files(stdout + stderr).fits(check)
+        if passed and not fault:
+            return Finding(True, wording.wanted(check))
         state = "it is still running" if code is None else f"it exited {code}"
-        found = "" if passed else f"{state} and printed {wording.quoted(text, 600)}"
-        return Finding(passed, wording.wanted(check), found)
-
-
-def _counted(count: int | None, found: int, wanted: str, events: tuple[str, ...]) -> Finding:
-    passed = found > 0 if count is None else found == count
-    return Finding(passed, wanted, "" if passed else f"found {found or 'none'}", events)
-
-
-def _spoilt(wanted: str, shown: list[str]) -> Finding:
-    return Finding(False, wanted, f"found it in {len(shown)}", (*shown,)[-_EVENTS_KEPT:])
-
-
-def _fingerprints(top: Path) -> dict[Path, bytes]:
-    paths = [top, *top.rglob("*")] if top.is_dir() else [top] if top.exists() else []
-    return {path: _fingerprint(path) for path in paths}
-
-
-def _fingerprint(path: Path) -> bytes:
-    if path.is_symlink():
-        return bytes(path.readlink())
-    if not path.is_file():
-        return b""
-    return hashlib.sha256(path.read_bytes()).digest() + b"%o" % path.stat().st_mode
+        found = f"{state} and printed {wording.quoted(stdout + stderr)}"
+        return Finding(False, wording.wanted(check), "; ".join(filter(None, (fault, found))))

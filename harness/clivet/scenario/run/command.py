@@ -18,6 +18,8 @@ _GRACE_SECS = 3
 class Command:
     def __init__(self, run: Run, lab: Lab) -> None:
         self.name = run.name
+        self.stopped = False
+        """Whether it was ended from outside, so that its exit code says nothing."""
         self._lab = lab
         self._older = set(self._sessions())
         self._newer: list[tuple[str, str]] | None = None
@@ -30,6 +32,8 @@ class Command:
         found = str(local) if "/" in program else paths.find_program(program, lab.env)
         if found is None:
             raise ClivetError(f"{program} is not on the lab's PATH; list it under needs")
+        if program in lab.builds:
+            lab.note_start(program)
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             try:
                 self._process = subprocess.Popen(
@@ -40,6 +44,7 @@ class Command:
                     stdout=stdout,
                     stderr=stderr,
                     start_new_session=True,
+                    preexec_fn=lab.mark_child,
                 )
             except (OSError, ValueError) as error:
                 raise ClivetError(f"{program} cannot be run: {error}") from None
@@ -50,11 +55,11 @@ class Command:
 
     @property
     def stdout(self) -> str:
-        return self._stdout.read_text(encoding="utf-8", errors="replace")
+        return self._stdout.read_bytes().decode(errors="replace")
 
     @property
     def stderr(self) -> str:
-        return self._stderr.read_text(encoding="utf-8", errors="replace")
+        return self._stderr.read_bytes().decode(errors="replace")
 
     @property
     def saw_requests(self) -> bool:
@@ -74,6 +79,7 @@ class Command:
     def stop(self) -> None:
         if self.exit is not None:
             return
+        self.stopped = True
         with suppress(psutil.Error):
             family = psutil.Process(self._process.pid).children(recursive=True)
             self._process.terminate()

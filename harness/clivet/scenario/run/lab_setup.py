@@ -23,8 +23,10 @@ _HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint"}
 def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
     """Returns the text of the inline files, which may hold prompts."""
     texts = []
-    for entry in script.fixtures:
-        fixtures = entry.build(context)
+    entries = [entry.build(context) for entry in script.fixtures]
+    for name in (name for fixtures in entries for name in fixtures.restore):
+        lab.restore(name)
+    for fixtures in entries:
         lab.env |= fixtures.env
         in_home = {f"~/{path.removeprefix('~/')}": item for path, item in fixtures.home.items()}
         for path, content in (fixtures.files | in_home).items():
@@ -61,9 +63,13 @@ def _start_alone(lab: Lab, server: McpServer) -> str | None:
 
 def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
     if source := copies.origin(content, scenario):
-        for name, file in copies.members(source):
-            written = lab.write(f"{path}/{name}", copies.content(file))
-            written.chmod(written.stat().st_mode | file.stat().st_mode & 0o111)
+        for name, original in reversed(copies.entries(source)):
+            if original.is_dir():
+                (copy := lab.path(f"{path}/{name}")).mkdir(parents=True, exist_ok=True)
+            else:
+                copy = lab.write(f"{path}/{name}", copies.content(original))
+            # The owner keeps what a new file has, so that a read-only checkout can be worked on.
+            copy.chmod(copy.stat().st_mode & 0o700 | original.stat().st_mode & 0o777)
     else:
         lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))
 

@@ -10,6 +10,7 @@ from clivet.scenario.routes import route_class
 from clivet.scenario.routes.dispatch import DispatchRoute
 from clivet.scenario.routes.route import Route, Start, Task
 from clivet.scenario.run.command import Command
+from clivet_reports import record
 from clivet_runtime import sessions
 from clivet_runtime.errors import DispatchError
 lazy from clivet.lab import Lab
@@ -37,6 +38,7 @@ class Participants:
         self._via = via
         self._hosts: Route | None = None
         self._spawned: dict[str, Route] = {}
+        self._starts: list[Start] = []
         self._unplaced: list[tuple[Request, str]] = []
 
     @property
@@ -48,7 +50,26 @@ class Participants:
         if start.host or self._via != "dispatch":
             route = self._hosts = self._hosts or self._host_route()
         self._spawned[start.name] = route
+        self._starts.append(start)
+        self.lab.note_start(start.cli)
         route.spawn(start)
+
+    def start_of(self, session: str | None) -> Start | None:
+        """The `spawn` step that made the session, if one did."""
+        actors = ((start, self.find(start.name)) for start in self._starts)
+        return next((start for start, it in actors if it and it.task.session == session), None)
+
+    def route_of(self, cli: str) -> record.Route | None:
+        """How the CLI was started. A host gets the drivers of dispatch, but not its daemon."""
+        starts = [start for start in self._starts if start.cli == cli]
+        if starts and self._via == "terminal":
+            return "terminal"
+        if any(not start.host for start in starts):
+            return "dispatch"
+        if any(status["agent"] == cli and status["session"] for status in self.dispatch.everyone()):
+            self.lab.note_start(cli)
+            return "dispatch"
+        return "bare" if starts else "command" if self.commands else None
 
     def find(self, name: str) -> Actor | None:
         """None while there is no such task."""

@@ -7,15 +7,18 @@ from dataclasses import replace
 from clivet.claims.claim import LEFTOVERS
 from clivet.claims.trial import Decided, Finding, Trial
 from clivet.deadline import Deadline
-from clivet.errors import ClivetError
+from clivet.errors import ClivetError, NotRun
 from clivet.scenario.language.schema import Check, Step
 from clivet.scenario.language.script import Script, Source, Values
+from clivet.scenario.language.templates import render
 from clivet.scenario.routes.route import Start
 from clivet.scenario.run import lab_setup, wording
-from clivet.scenario.run.checks import Judge, Unreadable
+from clivet.scenario.run.checks import Judge
 from clivet.scenario.run.command import Command
 from clivet.scenario.run.gate_steps import GateSteps
+from clivet.scenario.run.matching import Unreadable
 from clivet.scenario.run.participants import Participants
+from clivet.scenario.run.tools import Tools
 from clivet_runtime.errors import DispatchError
 lazy from clivet.lab import Lab
 
@@ -48,7 +51,7 @@ class Runner:
     ) -> None:
         self._script, self._lab, self._deadline, self._trial = script, lab, deadline, trial
         self._participants = participants = Participants(lab, deadline, via)
-        self._judge = Judge(participants)
+        self._judge = Judge(participants, Tools(participants, self._furnish_twin).reaches)
         self._rules: list[lab_setup.ScriptedRule] = []
         self._gates = GateSteps(participants, self._rules)
         self._values = Values(
@@ -58,9 +61,12 @@ class Runner:
             task=lambda name: TaskView(participants, name),
             output=self._output,
         )
+        if script.obstacle:
+            raise NotRun(script.obstacle)
         self._context = script.context(self._values)
         self._last_task: str | None = None
         self._printed: set[str] = set()
+        self._run_lines: dict[str, int] = {}
 
     def run(self) -> None:
         trial, whole = self._trial, False
@@ -71,6 +77,8 @@ class Runner:
                     self._step(source)
                 self._final_checks()
                 whole = True
+            with suppress(ClivetError, DispatchError):
+                trial.route = self._participants.route_of(self._script.cli)
             if trial.error or (trial.failed and not trial.bit):
                 self._explain()
         finally:
@@ -104,9 +112,42 @@ class Runner:
                 lab_setup.ScriptedRule(r, context, self._participants) for r in script.rules
             ]
             lab.model.rules = [scripted.rule for scripted in self._rules]
-        if any(file.get("changed") for check in script.checks for file in check.items("file")):
+        if "changed" in str(
+            [source.data for source in (*script.checks, *script.variables.values())]
+        ):
             self._judge.remember_files()
-        lab.start_daemon()
+        spawns = [step.get("spawn") for step in script.steps if step.get("spawn")]
+        if all("agent" in spawn for spawn in spawns):
+            lab.watch_starts()
+        # A caller in a sandbox could not start one. Any other starts it when it needs it.
+        if lab.live or script.mentions("dispatch"):
+            lab.start_daemon()
+
+    def _furnish_twin(self, lab: Lab) -> None:
+        """Nothing would release a gate there."""
+        values = replace(self._values, gate=lambda _: "true")
+        lab_setup.furnish(lab, self._script, self._script.context(values))
+
+    def _check_commands(self) -> None:
+        """A command that failed leaves the claim untested, unless its exit is part of the claim."""
+        for name, command in self._participants.commands.items():
+            if command.exit and not (command.stopped or self._checks_exit(name)):
+                self._trial.line = self._run_lines[name]
+                said = wording.quoted(command.stdout + command.stderr)
+                raise ClivetError(
+                    f"the step {name} exited {command.exit} and printed {said}; if that is expected,"
+                    f" check it with output: {{of: {name}, exit: {command.exit}}}"
+                )
+
+    def _checks_exit(self, name: str) -> bool:
+        """A control may also make a command fail in order to change what it prints."""
+        for check in self._script.checks:
+            terms = check.get("output") or {}  # Some of its values may not be known yet.
+            terms = terms if isinstance(terms, dict) else render(terms, self._context, check.place)
+            counts = "exit" in terms or (terms and self._trial.control)
+            if counts and render(terms["of"], self._context, check.place) == name:
+                return True
+        return False
 
     def _step(self, source: Source) -> None:
         trial = self._trial
@@ -122,6 +163,7 @@ class Runner:
             if not step.is_check:
                 raise
             found = f"gave up waiting for {error}"
+        self._check_commands()
         if step.id and step.is_check:
             wanted = (
                 "" if step.expect and found else f"wanted the step to finish: {trial.steps[-1]}"
@@ -144,7 +186,7 @@ class Runner:
         match step.kind:
             case "spawn":
                 self._gates.prompts.append(body.prompt)
-                fields = body.model_dump(exclude={"agent", "role"})
+                fields = body.model_dump(exclude={"agent", "role", "literal"})
                 cli, sandbox = body.agent or self._script.cli, self._script.header.sandbox
                 participants.spawn(
                     Start(**fields, cli=cli, host=body.role == "host", sandbox=sandbox)
@@ -162,6 +204,7 @@ class Runner:
                 participants.dispatch.kill()
             case "run":
                 self._gates.prompts += [word for word in body.argv if "Please run" in word]
+                self._run_lines[body.name] = self._line(source)
                 participants.commands[body.name] = Command(body, self._lab)
                 if not body.background:
                     participants.wait(body.name)
@@ -242,6 +285,7 @@ class Runner:
     def _record(self, finding: Finding) -> None:
         self._note_output()
         self._participants.check_fair()
+        self._check_commands()
         if not finding.passed:
             # A crash makes anything false, and says nothing of the claim.
             self._participants.check_alive()
