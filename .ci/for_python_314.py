@@ -1,6 +1,7 @@
 """Adapts a copy of the source to Python 3.14, the newest that the Wine run can get.
 
-Usage: for_python_314.py FOLDER. Each lazy import moves into the functions that use it.
+Usage: for_python_314.py FOLDER. Each lazy import moves into the functions that use it, and
+unpacking in a comprehension becomes one more loop.
 """
 
 import ast
@@ -52,6 +53,18 @@ class Adapter(ast.NodeTransformer):
     visit_AsyncFunctionDef = visit_FunctionDef
 
 
+def add_loop(node: ast.AST) -> None:
+    match node:
+        case ast.DictComp(key=mapping, value=None):
+            node.key, node.value = ast.Name("key_"), ast.Name("value_")
+            target, items = "key_, value_", ast.Call(ast.Attribute(mapping, "items"))
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() if type(node.elt) is ast.Starred:
+            target, items, node.elt = "item_", node.elt.value, ast.Name("item_")
+        case _:
+            return
+    node.generators.append(ast.comprehension(ast.Name(target), items, [], 0))
+
+
 def adapt(source: str) -> str:
     adapter = Adapter()
     tree = adapter.visit(ast.parse(source))
@@ -61,12 +74,13 @@ def adapt(source: str) -> str:
     for node in (tree, *(each for each in tree.body if isinstance(each, ast.If))):
         for block in filter(None, (node.body, getattr(node, "orelse", None))):
             block[:] = [each for each in block if each not in dropped] or [ast.Pass()]
+    for node in list(ast.walk(tree)):
+        add_loop(node)
     return ast.unparse(tree)
 
 
 folder = Path(sys.argv[1])
 for path in folder.rglob("*.py"):
-    if "lazy " in (text := path.read_text("utf-8")):
-        path.write_text(adapt(text), "utf-8")
+    path.write_text(adapt(path.read_text("utf-8")), "utf-8")
 project = folder / "pyproject.toml"
 project.write_text(project.read_text("utf-8").replace('">=3.15"', '">=3.14"'), "utf-8")
