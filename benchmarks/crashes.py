@@ -1,6 +1,7 @@
 """Kill the daemon at random points under load on the real CLIs, and count what was lost.
 
 The verdicts come from the CLIs' own logs, the output that `inbox` wrote and the process table.
+After each, a `land` is killed too, and the project must hold all of its changes or none.
 """
 
 import argparse
@@ -9,6 +10,8 @@ import itertools
 import random
 import re
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -20,13 +23,19 @@ from benchmarks.measure import Table
 from clivet import builds, clis
 from clivet.lab import Lab
 from clivet.model import Rule, Say, Shell
-from clivet_runtime import replies, sessions
+from clivet_runtime import replies, sandbox, sessions
 from clivet_runtime.connection import NotRunning
 from clivet_runtime.errors import DispatchError
 
 AT_ONCE = 3
 LONGEST_LIFE_SECS = 1.2
 PATIENCE_SECS = 120
+LANDED_FILES = 200
+LAND = """
+import pathlib, sys
+from clivet_runtime.sandbox import Sandbox
+Sandbox(pathlib.Path(sys.argv[1])).land()
+"""
 ESCAPE = "setsid env -i sleep 600 >/dev/null 2>&1 & sleep 0.1; echo left-one-behind"
 
 
@@ -94,6 +103,65 @@ class Load:
         return messages, results
 
 
+class Landings:
+    """A sandbox whose work is landed by a process that is killed at a random point."""
+
+    def __init__(self, root: Path, env: dict[str, str], seed: int) -> None:
+        self.project, self.random = root / "project", random.Random(seed)
+        self.project.mkdir(parents=True)
+        self.env = {"HOME": str(root), "PATH": env["PATH"]}
+        self.box = sandbox.Sandbox(root / "data/tasks/t/sandbox")
+        self.broken: list[int] = []
+        self.outcomes: Counter[str] = Counter()
+        self.work(0)
+        self.duration = 0.05  # Of the part that writes, as last measured.
+        self.box.land()
+
+    def work(self, number: int) -> None:
+        script = f"""
+            for n in $(seq {LANDED_FILES}); do echo {number} > file-$n; done
+            rm -rf folder-*; mkdir folder-{number}; ln -s ../file-1 folder-{number}/link
+        """
+        argv = ["/bin/sh", "-ec", script]
+        argv = self.box.prepare(clis.defaults()[0], argv, cwd=self.project, env=self.env)
+        subprocess.run(argv, env=self.env, check=True)
+
+    def holds(self, number: int) -> bool:
+        wanted = {*(f"file-{n + 1}" for n in range(LANDED_FILES)), f"folder-{number}/link"}
+        paths = [path for path in self.project.rglob("*") if path.name != f"folder-{number}"]
+        return {str(path.relative_to(self.project)) for path in paths} == wanted and all(
+            path.read_bytes() == b"%d\n" % number for path in paths
+        )
+
+    def kill_one(self, number: int) -> None:
+        self.work(number)
+        command = psutil.Popen([sys.executable, "-c", LAND, self.box.store])
+        journal = self.box.store / "landing.json"
+        while command.poll() is None and not journal.exists():
+            time.sleep(0.001)
+        began = time.monotonic()
+        workers = command.children() if command.returncode is None else []
+        # Killing the command leaves its worker, which must finish with no help.
+        alone = self.random.random() < 0.25
+        time.sleep(self.random.uniform(0, self.duration))
+        for process in [command] if alone else [command, *workers]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        command.wait()
+        with self.box.locked():  # Its worker has the lock for as long as it lives.
+            pass
+        if alone:
+            self.duration = time.monotonic() - began
+        else:
+            self.box.recover()
+        whole = self.holds(number)
+        self.outcomes["finished" if whole else "undone"] += 1
+        sound = whole or (not alone and self.holds(number - 1))
+        self.box.land()
+        if not (sound and self.holds(number)):
+            self.broken.append(number)
+
+
 def is_sound(store: Path) -> bool:
     with contextlib.closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as db:
         return db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
@@ -114,7 +182,9 @@ def main() -> bool:
     orphans, unsound, interrupted = [], 0, 0
     with Lab(map(builds.fetch, args.specs), rules=rules, keep=args.keep) as lab:
         load = Load(lab, args.seed)
-        for _ in range(args.kills):
+        can_land = not sandbox.unavailable(lab.env)
+        landings = Landings(lab.root / "landings", dict(lab.env), args.seed) if can_land else None
+        for number in range(1, args.kills + 1):
             daemon = psutil.Process(lab.start_daemon().daemon_status()["pid"])
             caller = threading.Thread(target=load.run)
             caller.start()
@@ -124,6 +194,8 @@ def main() -> bool:
             caller.join()
             orphans += lab.leftovers()
             unsound += not is_sound(Path(load.client.home, "store.sqlite"))
+            if landings:
+                landings.kill_one(number)
         lab.start_daemon()
         load.finish()
         messages, results = load.logged()
@@ -142,6 +214,13 @@ def main() -> bool:
         detail = " ".join([f"of {of}" if of else "", *map(str, found[:5])])
         table.row(work, len(found), "", at_most=0, detail=detail)
     table.row("Stores that failed their integrity check", unsound, "", at_most=0)
+    if landings:
+        detail = ", ".join(f"{count} {how}" for how, count in sorted(landings.outcomes.items()))
+        table.row("Kills of a landing", landings.outcomes.total(), "", detail=detail)
+        detail = " ".join(map(str, landings.broken[:5]))
+        table.row(
+            "Landings left in part, or lost", len(landings.broken), "", at_most=0, detail=detail
+        )
     table.row("Results repeated by a crash", load.written.total() - len(load.written), "")
     return table.missed
 

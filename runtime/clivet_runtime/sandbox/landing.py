@@ -27,6 +27,7 @@ from clivet_runtime.system.removal import remove
 
 JOURNAL = "landing.json"
 _FLUSHED_AT_ONCE = 16
+_WHOLE = "whole"
 _MAIN = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as it; it.main(sys.argv[2])"
 
 
@@ -103,20 +104,26 @@ def carry_out(store: Path, landing: Landing, locks: Sequence[int]) -> None:
         while worker.returncode is None:
             with suppress(KeyboardInterrupt):  # It reads files that the caller would now delete.
                 worker.wait()
-        if worker.returncode and not settle(store):
-            said.seek(0)
-            cause = said.read().decode(errors="replace").strip() or "the landing was interrupted"
-            raise DispatchError(f"nothing was landed: {cause}")
+        said.seek(0)
+        cause = said.read().decode(errors="replace").strip()
+    if cause.startswith(_WHOLE):
+        with suppress(OSError, DispatchError):  # It has landed. The next command says what is left.
+            settle(store)
+    elif not settle(store):
+        raise DispatchError(f"nothing was landed: {cause or 'the landing was interrupted'}")
 
 
 def main(store: str) -> None:
     try:
         apply(Path(store), json.load(sys.stdin.buffer))
+        print(_WHOLE, flush=True)
+        settle(Path(store))
     except (OSError, DispatchError) as error:
         sys.exit(str(error))
 
 
 def apply(store: Path, landing: Landing) -> None:
+    """Up to the point from which `settle` finishes the landing and no longer undoes it."""
     project, steps = landing["project"], [Step(*step) for step in landing["steps"]]
     staging = f"{project}/.landing-{os.urandom(6).hex()}"
     journal = _Journal(**landing, staging=staging, staged={}, done=False)
@@ -142,7 +149,6 @@ def apply(store: Path, landing: Landing) -> None:
     except OSError, DispatchError:
         settle(store)
         raise
-    settle(store)
 
 
 def settle(store: Path) -> bool:
@@ -152,8 +158,13 @@ def settle(store: Path) -> bool:
     journal: _Journal = json.loads((store / JOURNAL).read_bytes())
     project, staging = journal["project"], journal["staging"]
     if journal["done"]:
-        for folder, kept in journal["forgotten"].items():
-            upper.forget(Path(folder), set(kept))
+        try:
+            for folder, kept in journal["forgotten"].items():
+                upper.forget(Path(folder), set(kept))
+        except OSError as error:
+            raise DispatchError(
+                f"all has landed, but the task's copies are left: {error}"
+            ) from None
     elif os.path.exists(f"{staging}/begun"):
         _undo(project, [Step(*step) for step in journal["steps"]], staging, journal["staged"])
         os.unlink(f"{staging}/begun")
@@ -220,15 +231,21 @@ def _undo(project: str, steps: list[Step], staging: str, staged: dict[str, str])
                 with suppress(OSError):  # It was never made, or someone has put a file there.
                     os.rmdir(name, dir_fd=folder)
             if _identity_in(folder, name) is not None:
-                # The version that was moved aside may be the only copy of the user's work.
-                os.rename(f"{staging}/{number}.old", f"{name}~before-landing", dst_dir_fd=folder)
-            elif step.aside:
+                continue
+            if step.aside:
                 os.rename(os.path.basename(step.aside), name, src_dir_fd=folder, dst_dir_fd=folder)
             elif step.was_folder:
                 os.mkdir(name, dir_fd=folder)
                 os.chmod(name, stat.S_IMODE(step.old_mode), dir_fd=folder)
             else:
                 os.rename(f"{staging}/{number}.old", name, dst_dir_fd=folder)
+    for number, step in enumerate(steps):
+        # Its place is taken, but it may be the only copy of the user's work.
+        if os.path.lexists(old := f"{staging}/{number}.old"):
+            kept = Path(project, f"before-{Path(staging).name.lstrip('.')}", step.path)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            os.rename(old, kept)
+            upper.flush(kept.parent)
     _flush_folders(project, steps)
 
 
