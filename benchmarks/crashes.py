@@ -137,10 +137,13 @@ class Landings:
         self.work(number)
         command = psutil.Popen([sys.executable, "-c", LAND, self.box.store])
         journal = self.box.store / "landing.json"
+        workers: list[psutil.Process] = []
+        while command.poll() is None and not workers:
+            with contextlib.suppress(psutil.NoSuchProcess):  # Its other children are git.
+                workers = [each for each in command.children() if "-I" in each.cmdline()]
         while command.poll() is None and not journal.exists():
             time.sleep(0.001)
         began = time.monotonic()
-        workers = command.children() if command.returncode is None else []
         # Killing the command leaves its worker, which must finish with no help.
         alone = self.random.random() < 0.25
         time.sleep(self.random.uniform(0, self.duration))

@@ -194,4 +194,4 @@ def test_a_compressed_log_is_read_only_up_to_its_limit(tmp_path, filler, monkeyp
     log.write_bytes(zstd.compress(b"".join(whole)) + zstd.compress(filler * (1 << 20)) * 1024)
     transcript = sessions.Session(cli, "log", tmp_path, log).read()
     assert transcript.events == events
-    assert (transcript.damage.missing, transcript.damage.whole) == (1, False)
+    assert (transcript.damage.inflated, transcript.damage.whole) == (1, False)

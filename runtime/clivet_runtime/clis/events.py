@@ -92,13 +92,16 @@ class Damage(msgspec.Struct):
     """A last line that is still being written, or whose writer died."""
     missing: int = 0
     """Files of the session that are gone or cut short."""
+    inflated: int = 0
+    """Compressed files that were read only up to the limit on what they may unpack to."""
     unknown: dict[str, int] = {}
     """Well-formed records of a type that the reader has not met, by type."""
 
     @property
     def whole(self) -> bool:
         """Whether an event that was not found can be taken to be absent."""
-        return not (self.undecodable or self.oversized or self.unfinished or self.missing)
+        lost = (self.undecodable, self.oversized, self.unfinished, self.missing, self.inflated)
+        return not any(lost)
 
     def __str__(self) -> str:
         counts = {
@@ -106,6 +109,7 @@ class Damage(msgspec.Struct):
             "oversized record": self.oversized,
             "unfinished last line": self.unfinished,
             "missing or cut file": self.missing,
+            "too highly compressed file": self.inflated,
             "unknown record": sum(self.unknown.values()),
         }
         text = ", ".join(f"{n} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)

@@ -14,10 +14,10 @@ def open_writable(path: Path | str) -> sqlite3.Connection:
     """Open the store, or create it where there is none. Never repairs or replaces one."""
     db = sqlite3.connect(path, isolation_level=None)
     if not (found := _format(db, path)):
-        db.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;")
+        db.executescript("PRAGMA journal_mode = WAL;")
     if found < FORMAT:
         db.executescript(upgrade(found))
-    # Safe against a crash of the daemon, as the CLIs' own logs are, at no wait for the disk.
+    # A commit does not wait for the disk. `Durability` does, before a caller is told of one.
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
     return db
 

@@ -52,7 +52,7 @@ def _chunks(file: BinaryIO, damage: Damage) -> Iterator[bytes]:
                 bytes_left -= len(chunk)
                 lines_left -= chunk.count(b"\n")
                 if bytes_left < 0 or lines_left < 0:
-                    damage.missing += 1
+                    damage.inflated += 1
                     return
     except zstd.ZstdError, EOFError:
         damage.missing += 1
