@@ -14,7 +14,7 @@ Cell = tuple[str, str]  # A claim and its route.
 class Trial:
     """What one version did: `state` is None if it gave no verdict, and `summary` says why."""
 
-    state: Mapping[Cell, bool] | None  # Whether each cell that ran fails.
+    state: Mapping[Cell, object] | None  # Whether each cell that ran fails, and how.
     summary: str
     flaky: bool = False
 
@@ -47,10 +47,16 @@ def trial_of(results: Sequence[Result]) -> Trial:
             return Trial(None, f"{result.id} held {result.held} of {result.runs} times", flaky=True)
         if not was_tested(result.outcome):
             return Trial(None, f"{result.outcome}: {result.reason}")
-    state: dict[Cell, bool] = {
-        (result.id, result.selected_by): result.outcome == "fails" for result in ran
+    state: dict[Cell, object] = {
+        (result.id, result.selected_by): (result.outcome == "fails", result.failed)
+        for result in ran
     }
-    return Trial(state, ", ".join(f"{result.id} {result.outcome}" for result in ran))
+    return Trial(state, ", ".join(map(_told, ran)))
+
+
+def _told(result: Result) -> str:
+    how = f" ({', '.join(result.failed)})" if len(result.failed) > 1 else ""
+    return f"{result.id} {result.outcome}{how}"
 
 
 def find_boundary(versions: Sequence[str], attempt: Callable[[str], Trial]) -> Boundary:

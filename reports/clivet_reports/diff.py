@@ -7,7 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from clivet_reports.cells import Cell, Line, fold, was_tested
+from clivet_reports.builds import is_published, told_apart
+from clivet_reports.cells import Cell, Line, fold, ran_alike, was_tested
 from clivet_reports.errors import ReportError
 from clivet_reports.record import Outcome, Record, Shape, ShapeSource
 from clivet_reports.versions import version_key
@@ -47,10 +48,10 @@ class Diff(Struct):
     tools: list[ShapeChange]
 
 
-def tested_versions(records: Iterable[Record]) -> dict[str, list[str]]:
+def tested_versions(records: Sequence[Record]) -> dict[str, list[str]]:
     """For each CLI, the versions on which some claim got as far as its checks, in order."""
     found: dict[str, set[str]] = defaultdict(set)
-    for record in records:
+    for record in told_apart(records):
         if any(was_tested(result.outcome) for result in record.results):
             found[record.cli].add(record.version)
     return {cli: sorted(found[cli], key=version_key) for cli in sorted(found)}
@@ -59,11 +60,13 @@ def tested_versions(records: Iterable[Record]) -> dict[str, list[str]]:
 def compare(records: Sequence[Record], cli: str, before: str, after: str) -> Diff:
     pairs: dict[Line, tuple[Cell, Cell]] = {}
     one_sided = set()
-    wanted = [r for r in records if r.cli == cli and r.version in (before, after)]
+    records = told_apart([record for record in records if record.cli == cli])
+    before, after = (_meant(version, records) for version in (before, after))
+    wanted = [record for record in records if record.version in (before, after)]
     for line, cells in fold(wanted).items():
         tested = {version: cell for version, cell in cells.items() if was_tested(cell.outcome)}
-        digests = {cell.shown[1].digest for cell in tested.values()}
-        if before in tested and after in tested and len(digests) == 1:
+        both = before in tested and after in tested
+        if both and ran_alike(tested[before].shown, tested[after].shown):
             pairs[line] = tested[before], tested[after]
         elif tested:
             one_sided.add(line.id)
@@ -87,10 +90,16 @@ def compare(records: Sequence[Record], cli: str, before: str, after: str) -> Dif
     )
 
 
+def _meant(version: str, records: Sequence[Record]) -> str:
+    """A version that ran only as a local build stands for the last such build."""
+    names = [r.version for r in records if r.version.partition("+")[0] == version]
+    return version if not names or any(map(is_published, names)) else names[-1]
+
+
 def _differ(old: Cell, new: Cell) -> bool:
     """Running or skipping the controls is no change in the CLI."""
     outcomes = {old.outcome, new.outcome}
-    return len(outcomes) == 2 and outcomes != {"holds", "unproven"}
+    return old.failed != new.failed or (len(outcomes) == 2 and outcomes != {"holds", "unproven"})
 
 
 def _verdict(line: Line, old: Cell, new: Cell) -> VerdictChange:
@@ -98,13 +107,22 @@ def _verdict(line: Line, old: Cell, new: Cell) -> VerdictChange:
     return VerdictChange(
         id=line.id,
         claim=new.shown[1].claim,
-        via=line.via,
+        via=new.shown[1].via,
         model=line.setting.model,
         platform=line.setting.platform,
         before=old.outcome,
         after=new.outcome,
-        reason=failed.known or failed.reason,
+        reason=_other_way(old, new) or failed.known or failed.reason,
     )
+
+
+def _other_way(old: Cell, new: Cell) -> str:
+    """How a claim that fails on both sides fails differently."""
+    if not old.outcome == new.outcome == "fails":
+        return ""
+    found = {check.id: f": {check.wanted}; {check.found}" for check in new.shown[1].checks}
+    broke = [f"{n} now fails{found.get(n, '')}" for n in new.failed if n not in old.failed]
+    return "; ".join(broke + [f"{n} no longer fails" for n in old.failed if n not in new.failed])
 
 
 def _shapes(cells: Iterable[Cell]) -> dict[ShapeSource, dict[str, Fields]]:

@@ -1,28 +1,49 @@
 """Which cells need no further run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from clivet_reports.assemble import Target
-from clivet_reports.cells import Setting, newest_results
-from clivet_reports.record import VERDICTS, Record
+from clivet_reports.cells import Setting, fold, software_of
+from clivet_reports.record import VERDICTS, Data, Record, Software
 
 
-class Settled:
-    """The cells whose verdict the report would show as current. `records` come oldest first."""
+class Settled(Data, frozen=True):
+    """The cells of some targets whose verdict the report would show as current."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        newest = newest_results(records)
-        self._cells = {
-            (_place(record), result.id, result.selected_by, result.digest)
-            for record in records
-            for result in record.results
-            if result.outcome in VERDICTS and result.digest == newest[result.id].digest
-        }
+    cells: frozenset[tuple[str, str, str, str, str, str | None]] = frozenset()
 
-    def has(self, target: Target, claim_id: str, via: str, digest: str) -> bool:
-        """The target's hash is not compared, so a build need not be fetched to ask."""
-        return (_place(target), claim_id, via, digest) in self._cells
+    @classmethod
+    def of(cls, records: Sequence[Record], targets: Iterable[Target]) -> Settled:
+        """`records` come oldest first. A published build need not have been fetched and hashed."""
+        wanted = {(target.cli, target.version, Setting.of(target)): target for target in targets}
+        cells = set()
+        for line, versions in fold(records).items():
+            for name, cell in versions.items():
+                record, result = cell.shown
+                version = name.partition("+")[0] if record.local else name
+                target = wanted.get((line.cli, version, line.setting))
+                if (
+                    target
+                    and _is_of(record, target)
+                    and cell.outcome in VERDICTS
+                    and not cell.stale
+                ):
+                    software = software_of(cell.shown)
+                    cells.add((line.cli, version, line.id, line.via, result.digest, software))
+        return cls(frozenset(cells))
+
+    def has(
+        self,
+        target: Target,
+        claim_id: str,
+        via: str,
+        digest: str,
+        software: Sequence[Software] = (),
+    ) -> bool:
+        cell = (target.cli, target.version, claim_id, via, digest)
+        unrecorded = all(each.copied for each in software) and (*cell, None) in self.cells
+        return unrecorded or (*cell, Software.digest_of(software)) in self.cells
 
 
-def _place(where: Record | Target) -> tuple[str, str, Setting]:
-    return (where.cli, where.version, Setting.of(where))
+def _is_of(record: Record, target: Target) -> bool:
+    return record.sha256 == target.sha256 if target.sha256 else not record.local

@@ -12,6 +12,17 @@ _MARKER = re.compile(
 )
 
 
+_GENERATED = re.compile(rb"<!-- Written by `clivet report`|\A\{\s*\"format\": \d+,\s*\"clis\"")
+
+
+def without_report(content: bytes) -> bytes:
+    """A file less what `clivet report` wrote in it, which changes with every run."""
+    if _GENERATED.search(content[:200]):
+        return b""
+    markers = list(_MARKER.finditer(content)) if b"clivet:" in content else []
+    return content[: markers[0].end()] + content[markers[-1].start() :] if markers[1:] else content
+
+
 def read_page(path: Path) -> bytes:
     try:
         return path.read_bytes()

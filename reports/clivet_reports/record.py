@@ -1,5 +1,6 @@
 """The evidence record: what one run saw on one CLI version, platform and mode."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -47,9 +48,14 @@ class Software(Data, frozen=True, kw_only=True, order=True):
     """Something of the user's own that took part in a cell."""
 
     name: Name
-    version: str = ""  # A release, a commit or both. For readers: only `digest` is compared.
+    version: str = ""  # This and the commit are for readers: only `digest` is compared.
+    commit: str = ""
     digest: Name
-    copied: bool = False  # Files whose content the claim's digest covers too.
+    copied: bool = False  # Files that the claim copies. Their content is in the claim's digest.
+
+    @staticmethod
+    def digest_of(all_of_it: Iterable[Software]) -> str:
+        return " ".join(sorted(each.digest for each in all_of_it))
 
 
 class Result(Data, frozen=True, kw_only=True):
@@ -82,6 +88,14 @@ class Result(Data, frozen=True, kw_only=True):
     def selected_by(self) -> Route:
         """What names the cell, since a run that ends early shows no route."""
         return self.asked or self.via
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        """What went wrong, by name. Two runs that fail in different ways are not alike."""
+        if self.outcome != "fails":
+            return ()
+        checks = sorted({check.id for check in self.checks if not (check.passed or check.given)})
+        return (*checks, self.rejected) if self.rejected else tuple(checks)
 
 
 class Shape(Data, frozen=True, kw_only=True, order=True):

@@ -20,7 +20,7 @@ _GITHUB_SYNTAX = re.compile(r"(?i)(?<![a-z\d])@(?=\w)|(#|\bGH-)(?=\d)|:(?=//|[\w
 
 
 def render(template: str, overrides: Path | None = None, **values: object) -> str:
-    """Every value that a Markdown, HTML or text template prints is escaped for that format."""
+    """Every value that a Markdown, HTML, SVG or text template prints is escaped for that format."""
     suffix = Path(template).suffix
     built_in = jinja2.FileSystemLoader(_BUILT_IN)
     loaders = [built_in, jinja2.PrefixLoader({"clivet": built_in})]
@@ -28,14 +28,17 @@ def render(template: str, overrides: Path | None = None, **values: object) -> st
         loaders.insert(0, jinja2.FileSystemLoader(overrides, encoding="utf-8-sig"))
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
-        autoescape=suffix == ".html",
-        finalize={".md": _markdown_text, ".txt": _terminal_text}.get(suffix),
+        autoescape=suffix in (".html", ".svg"),
+        finalize={".md": _markdown_text, ".txt": _terminal_text, ".svg": _terminal_text}.get(
+            suffix
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters["script_data"] = _script_data
+    environment.filters["one_module"] = _one_module
     try:
         return environment.get_template(f"{template}.j2").render(marks=_MARKS, **values)
     except jinja2.TemplateSyntaxError as error:
@@ -57,6 +60,11 @@ def _markdown_text(value: object) -> str:
         return value
     text = _GITHUB_SYNTAX.sub("\\g<0>\u200b", printable(str(value)))
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text).translate(_ENTITIES)
+
+
+def _one_module(scripts: str) -> Markup:
+    """The page loads nothing, so its modules are joined and need not import each other."""
+    return Markup(re.sub(r'(?m)^import \{[^}]*\} from "\./\w+\.js";\n|^export ', "", scripts))
 
 
 def _script_data(value: object) -> Markup:

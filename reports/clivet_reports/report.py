@@ -1,17 +1,26 @@
 """The report as data. The templates draw it, and `--format json` prints it."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import get_args
 
 from msgspec import Struct
 
 from clivet_reports import ranges
-from clivet_reports.cells import Cell, Line, Setting, fold, newest_results
+from clivet_reports.builds import told_apart
+from clivet_reports.cells import Cell, Line, Setting, fold, newest_results, was_tested
 from clivet_reports.notes import Note
-from clivet_reports.record import FORMAT, VERDICTS, Check, Control, Outcome, Record, Result
+from clivet_reports.record import (
+    FORMAT,
+    Check,
+    Control,
+    Outcome,
+    Record,
+    Result,
+    Software,
+)
+from clivet_reports.scopes import Scope, is_verified, scopes, setting_order
 from clivet_reports.versions import version_key
 
 Lines = Mapping[Line, Mapping[str, Cell]]
@@ -23,6 +32,11 @@ class Detail(Struct, frozen=True, gc=False):
     steps: tuple[str, ...]
     checks: tuple[Check, ...]
     controls: tuple[Control, ...]
+    via: str
+    failed: tuple[str, ...]
+    rejected: str
+    software: tuple[Software, ...]
+    switched_off: tuple[str, ...]
 
 
 class Entry(Struct, omit_defaults=True, gc=False):
@@ -35,6 +49,9 @@ class Entry(Struct, omit_defaults=True, gc=False):
     stale: bool = False
     held: int = 0
     runs: int = 1
+    trend: ranges.Trend = ""
+    since: str = ""
+    changed_with: str = ""
 
 
 class Series(Struct):
@@ -48,6 +65,7 @@ class Row(Struct):
     model: str
     platform: str
     via: str
+    selected_by: str
     command: str  # Repeats a cell, once `--cli` is added.
     clis: dict[str, Series]
 
@@ -73,34 +91,39 @@ class Claim(Struct):
     notes: list[Note]
 
 
-class Scope(Struct):
-    """What was verified for one CLI in one setting."""
-
-    platform: str
-    model: str
-    cli: str
-    versions: list[str]  # Those with a current verdict.
-    label: str
-    dates: list[str]  # The first and the last day, or the only one.
-    claims: int
-    verified: int
-    routes: list[str]
-    newest: dict[Outcome, int]  # Current verdicts on the last of `versions`.
-
-
 class Report(Struct):
     format: int
     clis: dict[str, list[str]]  # Every version in the evidence, in order.
     scopes: list[Scope]
     claims: list[Claim]
+    releases: list[object]
+
+    @property
+    def settings(self) -> dict[str, list[Scope]]:
+        """The scopes of each model and platform, first those with most verdicts."""
+        found: dict[str, list[Scope]] = defaultdict(list)
+        for scope in self.scopes:
+            found[f"{scope.model} · {scope.platform}"].append(scope)
+        return dict(sorted(found.items(), key=lambda each: -sum(s.cells for s in each[1])))
+
+    @property
+    def routes(self) -> list[str]:
+        return sorted({row.via for claim in self.claims for row in claim.rows})
+
+    @property
+    def headlines(self) -> list[Scope]:
+        """For each CLI, the scope with most verdicts."""
+        ranked = sorted(self.scopes, key=lambda scope: (scope.cli, -scope.cells))
+        return [next(group) for _, group in groupby(ranked, key=lambda scope: scope.cli)]
 
     @property
     def has_vendor_run(self) -> bool:
-        return any(scope.model == "live" and scope.verified for scope in self.scopes)
+        return any(scope.is_vendor and scope.verified for scope in self.scopes)
 
 
 def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
     """`records` come oldest first, as the store gives them."""
+    records = told_apart(records)
     lines = fold(records)
     newest = newest_results(records)
     claims = {
@@ -118,39 +141,56 @@ def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
     return Report(
         format=FORMAT,
         clis={cli: sorted(versions[cli], key=version_key) for cli in sorted(versions)},
-        scopes=_scopes(lines),
+        scopes=scopes(lines),
         claims=sorted(claims.values(), key=lambda claim: (claim.topic, claim.id)),
+        releases=[],
     )
-
-
-def _is_verified(cell: Cell) -> bool:
-    return cell.outcome in VERDICTS and not cell.stale
-
-
-def _setting_order(setting: Setting) -> tuple[bool, Setting]:
-    return setting.mode != "scripted", setting
 
 
 def _claim(newest: Result, lines: Lines) -> Claim:
     details: dict[Detail, int] = {}
     rows: dict[tuple[Setting, str], Row] = {}
     remarks: dict[tuple[Outcome, str], set[str]] = defaultdict(set)
-    for line in sorted(lines, key=lambda line: _setting_order(line.setting)):
-        entries = []
+    for line in sorted(lines, key=lambda line: setting_order(line.setting)):
+        entries, failures = [], ranges.failures(lines[line])
         for version, cell in lines[line].items():
             record, result = cell.shown
             detail = Detail(
-                result.reason, result.known, result.steps, result.checks, result.controls
+                result.reason,
+                result.known,
+                result.steps,
+                result.checks,
+                result.controls,
+                result.via,
+                cell.failed,
+                result.rejected,
+                result.software,
+                result.switched_off,
             )
             index = details.setdefault(detail, len(details))
             held = cell.held if cell.outcome == "flaky" else 0
             entries.append(
-                Entry(version, cell.outcome, record.date[:10], index, cell.stale, held, cell.runs)
+                Entry(
+                    version,
+                    cell.outcome,
+                    record.date[:10],
+                    index,
+                    cell.stale,
+                    held,
+                    cell.runs,
+                    *failures.get(version, ranges.Failure()),
+                    cell.changed_with,
+                )
             )
             cause = result.reason if cell.outcome == "not-run" else result.known
             if cause and cell.outcome in ("not-run", "fails"):
                 remarks[cell.outcome, cause].add(line.cli)
-        row = Row(line.setting.model, line.setting.platform, line.via, _command(newest, line), {})
+        record, result = max(
+            (cell.shown for cell in lines[line].values()),
+            key=lambda run: (was_tested(run[1].outcome), run[0].date),
+        )
+        command = _command(newest, record, line.via)
+        row = Row(line.setting.model, line.setting.platform, result.via, line.via, command, {})
         series = Series(ranges.spans(lines[line]), entries)
         rows.setdefault((line.setting, line.via), row).clis[line.cli] = series
     return Claim(
@@ -159,7 +199,7 @@ def _claim(newest: Result, lines: Lines) -> Claim:
         claim=newest.claim,
         limits=newest.limits,
         basis=newest.basis,
-        verified=any(_is_verified(cell) for cells in lines.values() for cell in cells.values()),
+        verified=any(is_verified(cell) for cells in lines.values() for cell in cells.values()),
         rows=list(rows.values()),
         details=list(details),
         remarks=[Remark(*key, sorted(clis)) for key, clis in remarks.items()],
@@ -167,44 +207,13 @@ def _claim(newest: Result, lines: Lines) -> Claim:
     )
 
 
-def _command(result: Result, line: Line) -> str:
+def _command(result: Result, record: Record, via: str) -> str:
     words = ["clivet", "run", *([result.path] if result.path else ["-k", result.id])]
     if result.basis == "scenario":
-        words += ["--via", line.via]
-    if line.setting.mode == "live":
+        words += ["--via", via]
+    if record.mode == "live":
         words.append("--live")
+        words += ["--endpoint", "URL"] if record.endpoint else []  # The address is not recorded.
+        words += ["--label", record.endpoint] if record.endpoint not in ("", "custom") else []
+        words += ["--model", record.model] if record.model else []
     return shlex.join(words)
-
-
-def _scopes(lines: Lines) -> list[Scope]:
-    grouped: dict[tuple[Setting, str], list[Line]] = defaultdict(list)
-    for line in lines:
-        grouped[line.setting, line.cli].append(line)
-    return [
-        _scope(setting, cli, {line: lines[line] for line in grouped[setting, cli]})
-        for setting, cli in sorted(grouped, key=lambda key: (_setting_order(key[0]), key[1]))
-    ]
-
-
-def _scope(setting: Setting, cli: str, lines: Lines) -> Scope:
-    verified = [
-        (line, version, cell)
-        for line, cells in lines.items()
-        for version, cell in cells.items()
-        if _is_verified(cell)
-    ]
-    versions = sorted({version for _, version, _ in verified}, key=version_key)
-    days = {cell.shown[0].date[:10] for _, _, cell in verified} - {""}
-    newest = Counter(cell.outcome for _, version, cell in verified if version == versions[-1])
-    return Scope(
-        platform=setting.platform,
-        model=setting.model,
-        cli=cli,
-        versions=versions,
-        label=ranges.label(versions),
-        dates=sorted({min(days), max(days)}) if days else [],
-        claims=len({line.id for line in lines}),
-        verified=len({line.id for line, _, _ in verified}),
-        routes=sorted({line.via for line, _, _ in verified}),
-        newest={outcome: newest[outcome] for outcome in get_args(Outcome) if outcome in newest},
-    )

@@ -16,6 +16,14 @@ from clivet_reports.text import well_formed
 SURVEYS = "surveys"
 """The name of the folders in a store that hold surveys, which are not records."""
 
+_RECORD_NAME = re.compile(r"-(scripted|live)(-\d{4}-\d\d-\d\d)?-[0-9a-f]{10}\.json")
+
+
+def is_evidence(path: Path) -> bool:
+    """Whether clivet wrote this file into a store, wherever that lies."""
+    is_survey = path.parent.name == SURVEYS and ".json.xz" in path.name
+    return is_survey or bool(_RECORD_NAME.search(path.name))
+
 
 def write(store: Path, record: Record) -> Path:
     content = _encode(record)

@@ -30,8 +30,8 @@ def printable(text: str) -> str:
 
 
 def normalise(text: str, limit: int = 200) -> str:
-    """One clipped line, with what varies by run replaced by a name."""
-    text = well_formed(" ".join(text[: limit * 8].split()))
+    """Clipped, with what varies by run replaced by a name. Whitespace may be the finding."""
+    text = well_formed(text[: limit * 8])
     for pattern, name in _VOLATILE:
         text = pattern.sub(name, text)
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,10 +1,12 @@
 import codecs
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
+from clivet_reports.page import without_report
 from clivet_reports.summary import append_job_summary
 from tests.reports.made import HOSTILE, record, result, saved
 
@@ -204,3 +206,32 @@ def test_a_template_can_replace_one_block(clivet, evidence):
     assert "report.md.j2:2:" in clivet("report", "--templates", ".")[2]
     mine.write_text("{{ report.claims + 1 }}", encoding="utf-8")
     assert "template report.md.j2: can only concatenate" in clivet("report", "--templates", ".")[2]
+
+
+def test_the_badge_and_the_short_block_count_what_was_not_verified(clivet, evidence):
+    saved(
+        evidence,
+        record("0.9.0"),
+        record("1.0.0", result(), result("b", "error")),
+        record("1.0.0", result(outcome="fails"), platform="win32-x64"),
+        record("2.0.0", result(outcome="fails"), cli="<x\x01>"),
+    )
+    Path("README.md").write_text("Mine\n<!-- clivet:begin -->\n<!-- clivet:end -->\n", "utf-8")
+    assert clivet("report", "--format", "short", "--out", "README.md")[0] == 0
+    assert (
+        "- Tested with **codex 1.0.0** (linux-x64, scripted model, 2030-01-02): "
+        "1 of 2 hold, 1 with an error. Also run on 0.9.0.\n"
+    ) in Path("README.md").read_text("utf-8")
+    assert clivet("report", "--out", "badge.svg")[0] == 0
+    fields = [each.text for each in ElementTree.parse("badge.svg").iterfind(".//{*}text")]
+    assert fields == ["tested with", "<x\ufffd> 2.0.0 ✗ 0/1", "codex 1.0.0 ? 1/2"]
+
+
+@pytest.mark.parametrize("name", ["page.md", "page.html", "page.json", "badge.svg"])
+def test_what_a_report_wrote_can_be_told_from_the_rest_of_a_project(clivet, evidence, name):
+    left = set()
+    for version in ("1.0.0", "2.0.0"):
+        clivet("report", "--evidence", saved(evidence, record(version)), "--out", name)
+        left.add(without_report(Path(name).read_bytes()))
+    assert len(left) == 1
+    assert without_report(b"<!-- mine -->") == b"<!-- mine -->"

@@ -28,6 +28,10 @@ SMALLEST = {
 }
 
 
+def settled_by(records):
+    return Settled.of(records, [TARGET])
+
+
 def test_a_record_reads_back_as_written(tmp_path):
     written = record("1.0.0", shapes=shapes_of("log", [("user", {"text": "hi"})]))
     assert store.load(saved(tmp_path, written)) == [written]
@@ -132,18 +136,18 @@ def test_the_order_in_which_cells_finish_leaves_no_mark(order):
 )
 def test_only_a_verdict_settles_a_cell(outcome, settled):
     records = [record("1.0.0", result(outcome=outcome))]
-    assert Settled(records).has(TARGET, "steer", "dispatch", "first") is settled
+    assert settled_by(records).has(TARGET, "steer", "dispatch", "first") is settled
 
 
 def test_another_digest_route_or_setting_settles_nothing():
-    assert not Settled([record("1.0.0")]).has(TARGET, "steer", "dispatch", "second")
-    assert not Settled([record("1.0.0")]).has(TARGET, "steer", "terminal", "first")
-    assert not Settled([record("1.0.0", mode="live")]).has(TARGET, "steer", "dispatch", "first")
+    assert not settled_by([record("1.0.0")]).has(TARGET, "steer", "dispatch", "second")
+    assert not settled_by([record("1.0.0")]).has(TARGET, "steer", "terminal", "first")
+    assert not settled_by([record("1.0.0", mode="live")]).has(TARGET, "steer", "dispatch", "first")
 
 
 def test_undoing_an_edit_needs_a_run_because_the_page_shows_the_old_result_as_stale():
     records = [record("1.0.0"), record("2.0.0", result(digest="second"))]
-    assert not Settled(records).has(TARGET, "steer", "dispatch", "first")
+    assert not settled_by(records).has(TARGET, "steer", "dispatch", "first")
 
 
 def test_shapes_hold_no_values_and_no_keys_that_are_data():
@@ -163,6 +167,6 @@ def test_shapes_hold_no_values_and_no_keys_that_are_data():
     )
 
 
-def test_kept_text_is_one_short_line_that_every_run_shares():
-    assert normalise("cat\n  ~/x tok-12ab") == "cat ~/x <token>"
+def test_kept_text_is_short_and_the_same_in_every_run():
+    assert normalise("cat\n  ~/x tok-12ab") == "cat\n  ~/x <token>"
     assert normalise("cat ~/long/path", limit=10) == "cat ~/lon…"

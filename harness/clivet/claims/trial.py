@@ -8,6 +8,7 @@ from clivet.claims.claim import Control
 from clivet.errors import ClivetError, NotRun
 from clivet.privacy import impersonal
 from clivet_reports.record import Route, Shape
+from clivet_reports.redaction import Secrets
 from clivet_reports.shapes import shapes_of, tool_shapes
 from clivet_reports.text import normalise, printable, well_formed
 from clivet_runtime import sessions
@@ -68,6 +69,7 @@ class Trial:
     switched_off: list[str] = field(default_factory=list)
     """What the lab switched off in it."""
     lab: Lab | None = None
+    secrets: Secrets = field(default_factory=Secrets)
 
     @property
     def failed(self) -> list[Finding]:
@@ -122,13 +124,11 @@ class Trial:
 
     def shown(self, text: str) -> str:
         """Text for a terminal or a JUnit file."""
-        if self.lab and self.lab.live:
-            text = self.lab.live.scrub(text)
-        return "\n".join(map(printable, well_formed(self._name_gates(text)).splitlines()))
+        return "\n".join(map(printable, well_formed(self._hidden(text)).splitlines()))
 
     def kept(self, text: str, limit: int = 200) -> str:
         """Text for the evidence, which is the same in every run and on every machine."""
-        text = self._name_gates(text)
+        text = self._hidden(text)
         return normalise(self.lab.scrub(text) if self.lab else impersonal(text), limit)
 
     def _check_subject(self, lab: Lab, cli: str) -> None:
@@ -138,7 +138,11 @@ class Trial:
         elif self.findings and not (self.control or self.error or lab.started(cli)):
             self.error = f"{cli} never ran, so this says nothing about it"
 
-    def _name_gates(self, text: str) -> str:
+    def _hidden(self, text: str) -> str:
+        """Without secrets, and with gates by their names."""
+        if self.lab and self.lab.live:
+            text = self.lab.live.scrub(text)
+        text = (self.secrets | Secrets.named_in(self.lab.env if self.lab else {})).hide(text)
         for gate in self.lab.gates.values() if self.lab else ():
             text = text.replace(gate.command, f"gate {gate.name}")
         return text

@@ -12,13 +12,17 @@ from clivet_reports.files import replace_file
 from clivet_reports.notes import load_notes
 from clivet_reports.render import as_json, render
 
-_FORMAT_OF_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
+_FORMAT_OF_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".svg": "badge"}
+_TEMPLATES = {"md": "report.md", "html": "report.html", "short": "short.md", "badge": "badge.svg"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_evidence_option(parser)
     parser.add_argument(
-        "--format", choices=["md", "html", "json"], help="default: by the name of --out, else md"
+        "--format",
+        choices=[*_TEMPLATES, "json"],
+        help="short is a line of Markdown for each CLI, and badge an SVG "
+        "(default: by the name of --out, else md)",
     )
     parser.add_argument(
         "--out",
@@ -47,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     existing = page.read_page(args.out)
-    if kind == "md":
+    if kind in ("md", "short"):
         content = page.between_markers(args.out, existing, text)
     else:
         content = page.with_line_ends_of(existing, text)
@@ -67,7 +71,7 @@ def _draw(args: argparse.Namespace, kind: str) -> str:
         data = report.build(load_evidence(args.evidence), notes)
         if kind == "json":
             return as_json(data)
-        return render(f"report.{kind}", args.templates, report=data)
+        return render(_TEMPLATES[kind], args.templates, report=data)
     finally:
         gc.enable()
 

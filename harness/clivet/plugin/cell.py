@@ -2,7 +2,8 @@
 
 import shlex
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from clivet.claims.trial import Bench, Trial
 from clivet.plugin.selection import Subject
 from clivet.privacy import impersonal
 from clivet_reports import record
+from clivet_reports.redaction import Secrets
 from clivet_runtime.system import paths
 lazy from clivet.environment import base_environment
 
@@ -33,6 +35,11 @@ class Declared:
     """What `clivet run` takes to run it."""
     line: int
     digest: str
+    secrets: Secrets = field(default_factory=Secrets)
+    software: tuple[record.Software, ...] = ()
+    digest_alone: str = ""
+    others: Mapping[str, Set[str]] = field(default_factory=dict)
+    """The further CLIs that its labs need, by the CLI under test."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +88,14 @@ class Cell:
         )
 
     def result(self, verdict: CellOutcome) -> record.Result:
-        declared, claim, telling = self.declared, self.declared.claim, verdict.telling
+        declared, claim, telling = self.declared, self.declared.claim, _worst_run(verdict)
         controls = [(trial, trial.control) for trial in verdict.controls if trial.control]
+        route = next((trial.route for trial in telling if trial.route), self.via)
         return record.Result(
             id=claim.id,
-            via=self.via,
+            via=route,
+            asked=None if route == self.via else self.via,
+            switched_off=tuple(dict.fromkeys(each for t in telling for each in t.switched_off)),
             outcome=verdict.outcome,
             claim=" ".join(claim.claim.split()),
             limits=" ".join(claim.limits.split()),
@@ -93,7 +103,9 @@ class Cell:
             basis=declared.basis,
             path=self.recorded_path,
             digest=declared.digest,
-            reason=verdict.reason,
+            digest_alone=declared.digest_alone,
+            software=declared.software,
+            reason=_reason(verdict, declared.secrets),
             known=verdict.known,
             runs=max(1, len(verdict.runs)),
             held=verdict.held if verdict.outcome == "flaky" else 0,
@@ -138,6 +150,26 @@ class Cell:
         return f"{text} [{label}]" if label else text
 
 
+def _worst_run(verdict: CellOutcome) -> list[Trial]:
+    """The repeat that the evidence shows. A known failure in one must not hide another's."""
+    complained_of = (
+        run
+        for each in verdict.complaints
+        for run in verdict.runs
+        if any(t is each.trial for t in run)
+    )
+    return next(complained_of, verdict.telling) if verdict.outcome == "fails" else verdict.telling
+
+
+def _reason(verdict: CellOutcome, secrets: Secrets) -> str:
+    for complaint in verdict.complaints if verdict.outcome == "fails" else ():
+        trial = complaint.trial
+        for finding in trial.failed:
+            if f'"{finding.id}" failed' in complaint.headline:  # So it is not a known one.
+                return trial.kept(f"{finding.id}: {finding}", 400)
+    return impersonal(secrets.hide(verdict.reason))
+
+
 def _installed(program: str) -> bool:
     """Whether a lab would find it, whose PATH holds more than this process's does."""
     return paths.find_program(program, base_environment(Path())) is not None
@@ -152,4 +184,4 @@ INVALID = pytest.StashKey[bool]()
 
 def refusal(collector: pytest.Collector, error: Exception) -> Exception:
     collector.stash[INVALID] = True
-    return pytest.Collector.CollectError(str(error))
+    return pytest.Collector.CollectError(Secrets().hide(str(error)))

@@ -68,7 +68,9 @@ class Collection:
         for subject in self._selection.subjects:
             target = self._selection.target(subject)
             for via in dict.fromkeys(claim.via) if subject.cli in claim.clis else ():
-                settled = self._selection.settled(target, claim.id, via, declared.digest)
+                settled = self._selection.settled.has(
+                    target, claim.id, via, declared.digest, declared.software
+                )
                 if option.clivet_via in (None, via) and not settled:
                     yield Cell(declared, path, subject, via, target.mode, (*points[subject.cli],))
 

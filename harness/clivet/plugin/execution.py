@@ -2,9 +2,10 @@
 
 import inspect
 import json
+import os
 import time
 from collections.abc import Generator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any, Literal
 
 import msgspec
@@ -19,6 +20,7 @@ from clivet.plugin.cell import CELL, RUNNING, Cell
 from clivet.plugin.results import CellReport
 from clivet.plugin.selection import Selection
 from clivet_reports.assemble import Observation
+from clivet_reports.redaction import Secrets
 from clivet_reports.text import well_formed
 lazy from clivet.plugin.probes import PROBE
 
@@ -45,6 +47,7 @@ class Execution:
         self._config = config
         self._option: Any = config.option
         self._selection = Selection.of(config)
+        self._own_secrets = Secrets.named_in(os.environ)  # A probe can pass these on.
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> Any:
@@ -111,10 +114,14 @@ class Execution:
                 return CellOutcome("not-run", f"{cell.subject.spec} could not be fetched"), None
             complaint = Complaint("error", str(error), Trial())
             return CellOutcome("error", "the build could not be fetched", "", [complaint]), None
+        for cli in sorted(cell.declared.others.get(cell.subject.cli, ())):
+            with suppress(ClivetError):  # The trial that needs it says why it is not there.
+                fetch(self._config, self._selection.companion(cli))
         live = self._selection.live
         bench = Bench(build, cell.via, option.clivet_keep, live, option.clivet_unconfined)
 
         def run(trial: Trial) -> None:
+            trial.secrets = cell.declared.secrets | self._own_secrets
             item.stash[RUNNING] = (bench, trial)
             runner.run_unreported(item, nextitem)
             del item.stash[RUNNING]
@@ -155,7 +162,11 @@ class Execution:
         if verdict.complaints:
             main |= {"outcome": "failed", "longrepr": cell.message(verdict, self._repeating())}
         elif verdict.outcome in ("not-run", "fails"):
-            where = (cell.declared.path, cell.declared.line, verdict.known or verdict.reason)
+            where = (
+                cell.declared.path,
+                cell.declared.line,
+                cell.declared.secrets.hide(verdict.known or verdict.reason),
+            )
             main |= {"outcome": "skipped", "longrepr": where}
             main |= {"wasxfail": verdict.known} if verdict.known else {}
         if verdict.outcome == "error":
@@ -172,7 +183,9 @@ class Execution:
             tokens=sum(trial.tokens for trial in trials),
         )
         kept = [
-            f"{trial.lab.root}{f' (control: {trial.control})' if trial.control else ''}"
+            f"{trial.lab.root} {trial.shown(f'(control: {trial.control})')}"
+            if trial.control
+            else str(trial.lab.root)
             for trial in trials
             if trial.lab and trial.lab.keep
         ]

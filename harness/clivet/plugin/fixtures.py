@@ -1,7 +1,9 @@
 """The fixtures of a probe. Each trial, and so each control, gets them afresh."""
 
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import pytest
@@ -15,18 +17,23 @@ from clivet.plugin.probes import PROBE
 from clivet.plugin.selection import Selection
 from clivet_reports.record import ShapeSource
 from clivet_reports.shapes import shapes_of
+from clivet_runtime import sessions
+from clivet_runtime.errors import DispatchError
 lazy from clivet.lab import Lab
 lazy from clivet.model.server import ModelServer
-lazy from clivet.probe.session import Starter
+lazy from clivet.probe.session import Raw, Starter
+lazy from clivet.scenario.run import wording
 
 _EVENTS_KEPT = 3
+_KINDS_KEPT = 5
 
 
 class Checker:
     """The `check` fixture. Only what goes through it can make a claim `fail`."""
 
-    def __init__(self, trial: Trial, file: str) -> None:
-        self._trial, self._file = trial, file
+    def __init__(self, trial: Trial, file: str, cli: str) -> None:
+        self._trial, self._file, self._cli = trial, file, cli
+        self.started: Sequence[Raw] = ()
         self.seen: dict[ShapeSource, list[tuple[str, object]]] = {}
 
     def __call__(
@@ -34,6 +41,8 @@ class Checker:
     ) -> bool:
         """Record a check and carry on. `detail` is "wanted X; Y", or only what went wrong."""
         shown = tuple(map(str, events))[-_EVENTS_KEPT:]
+        if not (passed or shown or self._trial.control):
+            shown = self._last_done()
         # What went wrong is untrue of a check that passed, so the evidence must not show it.
         wanted, found = "", str(detail)
         if found.startswith("wanted "):
@@ -52,6 +61,25 @@ class Checker:
     def saw(self, source: ShapeSource, kind: str, message: object) -> None:
         """Note a message from the CLI, whose shape goes into the evidence for `clivet diff`."""
         self.seen.setdefault(source, []).append((kind, message))
+
+    def _last_done(self) -> tuple[str, ...]:
+        """What the CLI last did, for a failed check that names no event."""
+        lab = self._trial.lab
+        if lab is None:
+            return ()
+        done = []
+        with suppress(DispatchError, OSError):  # A probe may have damaged the log on purpose.
+            for session in sessions.home(self._cli, lab.env).sessions()[:1]:
+                events = [event for event in session.read().events if event.kind != "notice"]
+                done += [f"log: {wording.event(event)}" for event in events[-_EVENTS_KEPT:]]
+        for cli in self.started[-1:]:
+            kinds = [kind for kind, _ in groupby(map(cli.kind_of, list(cli.messages)))]
+            done += [f"last messages: {', '.join(kinds[-_KINDS_KEPT:])}"] if kinds else []
+        asked = [
+            each for each in lab.model.requests if each.cli == self._cli and each.kind == "main"
+        ]
+        done.append(f"last {wording.request(asked[-1])}" if asked else "no request to the model")
+        return tuple(done)
 
     def _line(self) -> int:
         frame = inspect.currentframe()
@@ -95,8 +123,8 @@ def deadline(request: pytest.FixtureRequest) -> Deadline:
 
 def check(request: pytest.FixtureRequest) -> Iterator[Checker]:
     """Records the probe's checks."""
-    trial = _running(request)[1]
-    checker = Checker(trial, request.function.__code__.co_filename)
+    bench, trial = _running(request)
+    checker = Checker(trial, request.function.__code__.co_filename, bench.build.cli)
     yield checker
     for source, messages in checker.seen.items() if trial.control is None else ():
         trial.shapes.update(shapes_of(source, messages))
@@ -109,6 +137,7 @@ def clivet_cell(request: pytest.FixtureRequest) -> None:
 def raw(build: Build, lab: Lab, deadline: Deadline, check: Checker) -> Iterator[Starter]:
     """Starts the CLI under test on its own protocol."""
     starter = Starter(build, lab, deadline)
+    check.started = starter.started
     yield starter
     starter.close()
     for cli in starter.started:

@@ -13,12 +13,15 @@ from typing import Annotated, Any
 import pytest
 from pydantic import Field
 
+from clivet import locations
 from clivet.claims.claim import Claim
 from clivet.claims.document import InvalidScenario
 from clivet.claims.fields import Cli, Many, suggest
 from clivet.claims.validation import Faults, validate
-from clivet.plugin import probe_source
+from clivet.plugin import probe_source, software
 from clivet.plugin.cell import Declared
+from clivet_reports.record import Software
+from clivet_reports.redaction import Secrets
 
 
 class Marker(Claim):
@@ -56,7 +59,27 @@ def read(mark: pytest.Mark, definition: pytest.Function, shown: str) -> Probe:
         raise InvalidScenario("\n".join(f"{shown}:{line}:1: {text}" for text in mistakes))
     name = function.__qualname__.replace(".", "::")
     digest = probe_source.digest(path, name.partition("::")[0], _conftests(definition))
-    return Probe(marker, Declared(marker, "probe", f"{shown}::{name}", line, digest))
+    parameters = inspect.signature(function).parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    given = marker.model_dump(include={"matrix", "controls"}) | {"vars": defaults}
+    declared = Declared(
+        marker,
+        "probe",
+        f"{shown}::{name}",
+        line,
+        digest,
+        Secrets.declared_in(given),
+        () if software.is_bundled(path) else _software(marker, definition),
+        others=dict.fromkeys(marker.clis, frozenset(marker.others)),
+    )
+    return Probe(marker, declared)
+
+
+def _software(marker: Marker, definition: pytest.Function) -> tuple[Software, ...]:
+    project = locations.project(definition.config.invocation_params.dir)
+    files = (definition.path, *_conftests(definition))
+    text = "\n".join(file.read_text(encoding="latin-1") for file in files)
+    return software.reached(project, text, marker.needs)
 
 
 def _conftests(definition: pytest.Function) -> list[Path]:

@@ -1,7 +1,7 @@
 """Which builds a run covers. One process decides, so that every worker collects the same cells."""
 
+import hashlib
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,6 @@ from clivet_reports import store
 from clivet_reports.assemble import Target
 from clivet_reports.errors import ReportError
 from clivet_reports.missing import Settled
-from clivet_reports.record import Record, Result
 lazy from clivet.model.live import DEFAULT_TOKEN_BUDGET, Live
 
 _KEY = pytest.StashKey["Selection"]()
@@ -40,7 +39,7 @@ class Subject:
 @dataclass
 class Selection:
     subjects: list[Subject]
-    settled_records: list[Record]
+    settled: Settled
     """With `--missing`, what is already known of these builds."""
     live_budget: int | None
 
@@ -68,18 +67,17 @@ class Selection:
             return None
         return Live(dict(os.environ), clis.dialects(), self.live_budget)
 
-    @cached_property
-    def settled(self) -> Callable[[Target, str, str, str], bool]:
-        return Settled(self.settled_records).has
-
     def target(self, subject: Subject, sha256: str = "") -> Target:
-        custom = self.live is not None and self.live.custom_endpoint(subject.cli)
+        custom = self.live.custom_endpoint(subject.cli) if self.live else None
+        given = builds.fetch(subject.spec).sha256 if subject.path else ""
         return Target(
             cli=subject.cli,
             version=subject.version,
             platform=builds.platform_tag(),
             mode="live" if self.live else "scripted",
-            sha256=sha256,
+            sha256=given or sha256,
+            local=bool(given) and given != builds.published_hash(subject.cli, subject.version),
+            address=_short_digest(custom) if custom else "",
             endpoint="custom" if custom else "",
         )
 
@@ -87,6 +85,11 @@ class Selection:
         """The build that takes part in another CLI's cell: the one chosen, or else the pin."""
         chosen = [subject for subject in self.subjects if subject.cli == cli]
         return chosen[0].spec if len(chosen) == 1 else builds.parse(cli)
+
+
+def _short_digest(address: str) -> str:
+    """Enough to tell a project's endpoints apart, and too little to confirm a guess by."""
+    return hashlib.sha256(address.encode(errors="replace")).hexdigest()[:5]
 
 
 def evidence_folder(config: pytest.Config) -> Path:
@@ -108,24 +111,14 @@ def _make(config: pytest.Config) -> Selection:
         subject = Subject(spec.cli, version, str(spec.path) if spec.path else None)
         if subjects.setdefault((spec.cli, version), subject) != subject:
             raise ClivetError(f"two builds are both {spec.cli} {version}; run them one at a time")
-    records = store.load(folder) if option.clivet_missing else []
     budget = None
     if option.clivet_live:
         budget = option.clivet_token_budget or DEFAULT_TOKEN_BUDGET
-    known = [_verdicts_only(r) for r in records if _is_about(r, subjects.get((r.cli, r.version)))]
-    return Selection(list(subjects.values()), known, budget)
-
-
-def _is_about(record: Record, subject: Subject | None) -> bool:
-    """A binary that the user names can change and still print the same version."""
-    if subject and subject.path:
-        return record.sha256 == builds.fetch(subject.spec).sha256
-    return subject is not None
-
-
-def _verdicts_only(record: Record) -> Record:
-    bare = (
-        Result(id=r.id, via=r.selected_by, outcome=r.outcome, digest=r.digest)
-        for r in record.results
-    )
-    return msgspec.structs.replace(record, results=tuple(bare), shapes=())
+    selection = Selection(list(subjects.values()), Settled(), budget)
+    if not option.clivet_missing:
+        return selection
+    targets = [
+        selection.target(each, builds.published_hash(each.cli, each.version) or "")
+        for each in selection.subjects
+    ]
+    return replace(selection, settled=Settled.of(store.load(folder), targets))

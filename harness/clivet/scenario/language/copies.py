@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from clivet.errors import UsageError
+from clivet_reports.store import is_evidence
 
 # Python and file managers leave these about, on one machine and not on the next.
 _LITTER = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"})
@@ -47,7 +48,7 @@ def _walk(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         if any(folder.is_relative_to(real) for folder in above):
             raise UsageError(f"cannot copy {path.name}: it is a link to a folder that holds it")
         for inner in path.iterdir():
-            if inner.name not in _LITTER | _STATE:
+            if inner.name not in _LITTER | _STATE and not is_evidence(inner):
                 yield from _walk(inner, (*above, real))
     elif not path.is_file():
         what = "not a file or a folder" if path.exists() else "a link that leads nowhere"

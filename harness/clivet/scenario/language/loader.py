@@ -16,6 +16,7 @@ from clivet.scenario.language import copies
 from clivet.scenario.language.dry_run import DryRun
 from clivet.scenario.language.schema import Check, Header, ScenarioFile, Step
 from clivet.scenario.language.script import BUILT_IN_NAMES, NO_VALUE, Script, Source, control_place
+from clivet_reports.page import without_report
 
 MAX_MATRIX = 256
 
@@ -198,6 +199,7 @@ def _digest(document: Document, copied: set[Path]) -> str:
         digest.update(b"\0")
         for name, file in copies.members(source):
             # A checkout may change line ends, which should not make evidence stale.
-            content = copies.content(file).replace(b"\r\n", b"\n")
-            digest.update(f"\0{name}\0{len(content)}\0".encode() + content)
+            whole = copies.content(file).replace(b"\r\n", b"\n")
+            if (content := without_report(whole)) or not whole:
+                digest.update(f"\0{name}\0{len(content)}\0".encode() + content)
     return digest.hexdigest()[:16]
