@@ -104,9 +104,10 @@ def _check(table: Mapping[str, Any], schema: Mapping[str, Any], prefix: str) -> 
 def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:
     """Look in the config, `DISPATCH_<AGENT>_PATH`, PATH, the usual folders and the CLI's home.
 
+    Last comes the newest copy that a desktop app has.
     A path that is set but wrong is an error, so that another build never runs in its place.
     """
-    clis.get(agent)
+    cli = clis.get(agent)
     variable = f"DISPATCH_{agent.upper()}_PATH"
     setting = f"`path` under [agents.{agent}] in config.toml"
     for source, chosen in ((setting, config.agent(agent).path), (variable, env.get(variable))):
@@ -121,5 +122,8 @@ def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:
     folders = [Path(user_home(env), folder) for folder in _USER_PROGRAM_FOLDERS]
     search = os.pathsep.join(map(str, [*folders, own / "bin", own / "local"]))
     if found := find_program(agent, {**env, "PATH": search}):
+        return found
+    bundled = (find_program(agent, {**env, "PATH": str(f)}) for f in cli.bundle_folders(env))
+    if found := max(filter(None, bundled), key=os.path.getmtime, default=None):
         return found
     raise DispatchError(f"{agent} is not on PATH; install it, or set {setting}")

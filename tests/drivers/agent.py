@@ -25,7 +25,9 @@ class Agent:
         )
         self.driver = drivers.create(cli, launch, self._emit)
         self.tree = run(
-            processes.start(self.driver.command(), launch.cwd, self.driver.environment())
+            processes.start(
+                self.driver.confined(self.driver.command()), launch.cwd, self.driver.environment()
+            )
         )
         self.channel = Channel(self.tree.stdout, self.tree.stdin, self.trace.append)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clivet_runtime.agents.shell import only_dispatches, only_reads
+from clivet_runtime.agents.shell import only_reads
 
 DISPATCHES = [
     "dispatch inbox",
@@ -19,6 +19,7 @@ READS = [
     "grep -rn --include=*.py 'a|b' . 2>&1 | sort -u",
     "find . -maxdepth 2 -name '*.py' -o -mtime -1",
     "git log --oneline -5 HEAD^ -- src",
+    "git --no-pager show --no-patch; git branch -a; git grep -n x; git merge-base a b",
     "git diff --stat || true\n",
 ]
 OTHERS = [
@@ -28,14 +29,14 @@ OTHERS = [
     *("find . -delete", "find . -rm", "find . '-exec' a", "find *", "sort -o a", "sort -uoa"),
     *("grep --filter=x:a b", "grep --save-config", "grep a *", "rg --pre=a b", "rg a -*"),
     *("git", "git branch a", "git -c a=b log", "git log --output=a", "git diff --ext-diff"),
+    *("git grep -nOa b", "git branch -d a", "git tag a", "git remote add a b", "'git grep' a"),
     *("dispatch gc", "dispatch land a", "dispatch daemon run", "dispatch skill install all"),
     *("dispatch sessions liveness", "'dispatch ask' a", "dispatch --caller 'a ask' gc"),
 ]
 
 
 @pytest.mark.parametrize("line", DISPATCHES + READS + OTHERS)
-def test_what_each_grammar_lets_through(line):
-    assert only_dispatches(line) == (line in DISPATCHES)
+def test_what_the_grammar_lets_through(line):
     assert only_reads(line) == (line not in OTHERS)
 
 

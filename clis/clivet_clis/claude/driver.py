@@ -3,11 +3,13 @@
 import contextlib
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 
 from clivet_clis.claude import protocol, tiers, trust
 from clivet_clis.claude.flags import FLAGS
 from clivet_clis.claude.models import catalogue
 from clivet_clis.claude.stream import Stream
+from clivet_runtime.agents import checkout
 from clivet_runtime.agents.base import BaseDriver, check_choice
 from clivet_runtime.agents.turns import in_full
 from clivet_runtime.clis.attachments import Attachment
@@ -18,6 +20,9 @@ from clivet_runtime.clis.transport import Channel, Message, Refused
 
 class ClaudeDriver(BaseDriver):
     envelope = protocol.Control()
+    name = "claude"
+    project_files = trust.PROJECT_FILES
+    is_trusted = staticmethod(trust.is_trusted)
     flags = FLAGS
     takes_pdf = True
     limits = tiers.LIMITS
@@ -30,7 +35,13 @@ class ClaudeDriver(BaseDriver):
         self._stream = Stream(
             self.turns, self._session, tiers.MODES[launch.tier], self.active, resumed
         )
-        self._wary = self.turns.read_only and trust.has_untrusted_settings(launch.cwd, launch.env)
+        self._wary = bool(self.untrusted_files(launch))
+
+    @classmethod
+    def untrusted_files(cls, launch: Launch) -> list[str]:
+        found = [] if launch.tier == "full" else super().untrusted_files(launch)
+        # One switch governs them all.
+        return found and found + checkout.settings_in(launch.cwd, launch.env, ["CLAUDE.md"])
 
     @property
     def _answers_by_tool(self) -> bool:
@@ -63,7 +74,11 @@ class ClaudeDriver(BaseDriver):
 
     def environment(self) -> dict[str, str]:
         ours = {"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1"}
-        return tiers.environment(self.launch.tier, self.launch.env) | ours
+        return tiers.environment(self.launch.tier, super().environment()) | ours
+
+    def own_paths(self) -> list[Path]:
+        scratch = self.launch.env.get("CLAUDE_CODE_TMPDIR")
+        return [*super().own_paths(), *([Path(scratch)] if scratch else [])]
 
     async def models(self, channel: Channel) -> Catalogue:
         self.listen(channel)

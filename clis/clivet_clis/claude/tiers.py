@@ -26,10 +26,6 @@ WITHHELD = {
     **dict.fromkeys(("AskUserQuestion", "EnterPlanMode", "ExitPlanMode"), _NOBODY),
     **dict.fromkeys(("CronCreate", "ScheduleWakeup"), NO_WAKE_UP),
 }
-_NOT_A_READ = (
-    f"{READ_ONLY} Its shell runs only plain commands such as ls, cat, grep, find, git log and "
-    "dispatch: no variables, substitutions, redirections or cd."
-)
 
 
 def arguments(tier: Tier) -> list[str]:
@@ -42,19 +38,9 @@ def arguments(tier: Tier) -> list[str]:
 
 
 def environment(tier: Tier, inherited: Mapping[str, str]) -> dict[str, str]:
-    if tier != "read":
-        return dict(inherited)
-    given = inherited.get("GIT_CONFIG_COUNT", "")
-    number = int(given) if given.isdecimal() else 0
-    return {
-        # `claude --bare` hands this one down to its commands (claude-bare-skips-hooks).
-        **{name: value for name, value in inherited.items() if name != "CLAUDE_CODE_SIMPLE"},
-        # `git status` and `git diff` rewrite the index, and each has its own switch for that.
-        "GIT_OPTIONAL_LOCKS": "0",
-        "GIT_CONFIG_COUNT": str(number + 1),
-        f"GIT_CONFIG_KEY_{number}": "diff.autoRefreshIndex",
-        f"GIT_CONFIG_VALUE_{number}": "false",
-    }
+    # `claude --bare` hands this one down to its commands (claude-bare-skips-hooks).
+    dropped = "CLAUDE_CODE_SIMPLE" if tier == "read" else None
+    return {name: value for name, value in inherited.items() if name != dropped}
 
 
 def check_gate(hooks_listing: Message) -> None:
@@ -72,7 +58,7 @@ def check_gate(hooks_listing: Message) -> None:
 def refusal(tool: str, arguments: Message, mcp_status: Message) -> str | None:
     """Why the read tier refuses a call, if it does."""
     if tool == "Bash":
-        return None if shell.only_reads(str(arguments.get("command"))) else _NOT_A_READ
+        return None if shell.only_reads(str(arguments.get("command"))) else shell.NOT_A_READ
     if tool in _FILE_READERS + _LEFT_TO_CLAUDE:
         return None
     # Two servers' tools can come to share a name, and then both must be harmless.

@@ -1,10 +1,19 @@
 """Codex."""
 
-lazy from collections.abc import Callable, Mapping
+lazy from collections.abc import Callable, Mapping, Sequence
+lazy from pathlib import Path
 
 from clivet_clis.codex.host_hook import SESSION_VARIABLE
 from clivet_runtime.clis.cli import Cli, HomeFolder, Identity, SandboxFiles
-lazy from clivet_clis.codex import host, host_notifier, host_plugin, log, log_files, log_plans
+lazy from clivet_clis.codex import (
+    desktop,
+    host,
+    host_notifier,
+    host_plugin,
+    log,
+    log_files,
+    log_plans,
+)
 lazy from clivet_clis.codex.driver import CodexDriver
 lazy from clivet_clis.codex.lab.parts import LAB
 lazy from clivet_runtime.clis.driver import Driver
@@ -54,6 +63,9 @@ class Codex(Cli):
     @property
     def plans(self) -> Plans:
         return log_plans
+
+    def bundle_folders(self, env: Mapping[str, str]) -> Sequence[Path]:
+        return desktop.folders(env)
 
     def notifier(
         self, session: str, mailbox: Mailbox, executable: Callable[[str, Mapping[str, str]], str]

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clivet_clis.codex import approvals, protocol, schemas, tiers
+from clivet_clis.codex import approvals, protocol, schemas, tiers, trust
 from clivet_clis.codex.flags import FLAGS
 from clivet_clis.codex.models import catalogue
 from clivet_clis.codex.paging import pages
 from clivet_clis.codex.stream import Stream
+from clivet_runtime.agents import checkout
 from clivet_runtime.agents.base import BaseDriver, check_choice
 from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import MessageRefused, Notice, SessionOpened, Signal
 from clivet_runtime.clis.transport import Channel, JsonRpc, Message, Refused
+from clivet_runtime.paths import expand
 from clivet_runtime.sessions.follow import Cursor
 
 _GO_ON = "Your turn ended before you had answered my last message. Act on it now."
@@ -30,6 +32,9 @@ class _Sent(NamedTuple):
 
 class CodexDriver(BaseDriver):
     envelope = JsonRpc()
+    name = "codex"
+    project_files = trust.PROJECT_FILES
+    is_trusted = staticmethod(trust.is_trusted)
     flags = FLAGS
     limits = tiers.LIMITS
     resume_arguments = ("resume",)
@@ -49,6 +54,13 @@ class CodexDriver(BaseDriver):
     def command(self) -> list[str]:
         return [self.launch.executable, "app-server", *self.launch.flags]
 
+    def own_paths(self) -> list[Path]:
+        home, *others = super().own_paths()
+        settings = checkout.read_toml(home / "config.toml")
+        moved = map(settings.get, ("sqlite_home", "log_dir"))
+        named = filter(None, [*moved, self.launch.env.get("CODEX_SQLITE_HOME")])
+        return [home, *others, *(home / expand(str(path), self.launch.env) for path in named)]
+
     async def models(self, channel: Channel) -> Catalogue:
         await self._greet(channel)
         return catalogue(await self._pages("model/list", includeHidden=True), await self._config())
@@ -56,7 +68,8 @@ class CodexDriver(BaseDriver):
     async def open(self, channel: Channel) -> None:
         launch = self.launch
         await self._greet(channel)
-        params = tiers.thread_parameters(launch, self.instructions, await self._narrowed_servers())
+        servers = await self._narrowed_servers()
+        params = tiers.thread_parameters(launch, self.instructions, servers, self.git.variables)
         if launch.session:
             place = {"threadId": launch.session, "cwd": str(launch.cwd), "excludeTurns": True}
             opening = channel.request("thread/resume", params | place)

@@ -1,5 +1,6 @@
 """The three tiers in Codex's terms, as parameters of `thread/start` and `thread/resume`."""
 
+import sys
 from collections.abc import Iterable, Mapping
 
 from clivet_runtime.agents.base import MCP_SECS
@@ -30,11 +31,17 @@ _SETTINGS: Mapping[Tier, Message] = {
 }
 
 
-def thread_parameters(launch: Launch, instructions: str, servers: Message) -> Message:
+def thread_parameters(
+    launch: Launch, instructions: str, servers: Message, git: Mapping[str, str]
+) -> Message:
     """`servers` narrows the user's MCP servers; see `harmless_tools`."""
     ours = {name: value for name, value in launch.env.items() if name.startswith("DISPATCH_")}
     # A login shell resets PATH, and the user's policy may pass on next to nothing.
-    config: Message = {"shell_environment_policy": {"set": ours | _path(launch.env)}}
+    variables = {**ours, **_path(launch.env), **git}
+    if launch.tier == "read" and sys.platform == "linux":
+        # The one place in its sandbox for the temporary files of a diff or a here-document.
+        variables["TMPDIR"] = "/dev/shm"
+    config: Message = {"shell_environment_policy": {"set": variables}}
     config["mcp_optional_startup_grace_ms"] = MCP_SECS * 1000  # (slow-mcp-missed)
     if launch.effort:
         config["model_reasoning_effort"] = launch.effort

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from clivet_clis.grok import models, protocol, tiers
+from clivet_clis.grok import models, protocol, tiers, trust
 from clivet_clis.grok.flags import FLAGS
 from clivet_clis.grok.receipts import Receipts, awaits_answer
 from clivet_clis.grok.stream import Stream, tool_of
@@ -24,6 +24,9 @@ _NO_CHOICE = {"outcome": "cancelled"}
 
 class GrokDriver(BaseDriver):
     envelope = JsonRpc()
+    name = "grok"
+    project_files = trust.PROJECT_FILES
+    is_trusted = staticmethod(trust.is_trusted)
     flags = FLAGS
     limits = tiers.LIMITS
     resume_arguments = ("--resume",)

@@ -8,7 +8,7 @@ from clivet_runtime.clis.driver import Tier
 from clivet_runtime.clis.transport import AgentError, Message
 
 LIMITS: Mapping[Tier, str] = {
-    "read": "It can read and search files and run plain dispatch commands, but has no MCP tools.",
+    "read": "It can read files and run simple read-only commands, but has no MCP tools.",
     "work": "Grok's auto mode may refuse an action or ask for approval.",
     "full": "It asks for approval only where the user's own rules say so.",
 }
@@ -24,7 +24,6 @@ _READ_PROFILE = {
     "tools": [*_READERS, "run_terminal_cmd"],
     "disallowedTools": ["search_tool", "use_tool"],  # (grok-mcp-all-or-none)
 }
-_NOT_DISPATCH = f"{READ_ONLY} Its shell runs only dispatch, with literal arguments."
 
 
 def session_meta(tier: Tier, resuming: bool) -> Message:
@@ -60,5 +59,5 @@ def refusal(tier: Tier, call: Message) -> str | None:
     if tool != _SHELL:
         return None if tool in _READERS else READ_ONLY
     if not isinstance(arguments, dict) or call.get("toolInputTruncated"):
-        return _NOT_DISPATCH
-    return None if shell.only_dispatches(str(arguments.get("command"))) else _NOT_DISPATCH
+        return shell.NOT_A_READ
+    return None if shell.only_reads(str(arguments.get("command"))) else shell.NOT_A_READ

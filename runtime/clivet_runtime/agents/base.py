@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
-from clivet_runtime.agents import prompts
+from clivet_runtime import clis, sessions
+from clivet_runtime.agents import checkout, git_guard, prompts, read_only
 from clivet_runtime.agents.flags import Flags
 from clivet_runtime.agents.turns import Turns
 from clivet_runtime.clis.attachments import PDF, TEXT, Attachment
@@ -15,6 +17,7 @@ from clivet_runtime.clis.driver import Catalogue, Driver, Launch, UnknownModel
 from clivet_runtime.clis.signals import Activity, Notice, Signal
 from clivet_runtime.clis.transport import AgentError, Channel, Closed, Envelope, Message
 from clivet_runtime.errors import UsageError
+from clivet_runtime.paths import user_home
 
 WAKE_SECS = 3.0
 """How long a CLI gets to open a turn that it seemed about to. It normally takes milliseconds."""
@@ -44,7 +47,10 @@ def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) ->
 
 
 class BaseDriver(Driver):
+    name: ClassVar[str]
     envelope: ClassVar[Envelope]
+    project_files: ClassVar[Sequence[str]]
+    """What the CLI goes without in a checkout that the user has not trusted."""
     flags: ClassVar[Flags]
     takes_pdf: ClassVar[bool] = False
     channel: Channel
@@ -52,6 +58,7 @@ class BaseDriver(Driver):
     def __init__(self, launch: Launch, emit: Callable[[Signal], None]) -> None:
         super().__init__(launch, emit)
         self.turns = Turns(emit, read_only=launch.tier == "read")
+        self.git = self._git_guard(launch)
         self.stopping = False
         self._has_input = False
         self._next_activity = 0.0
@@ -68,6 +75,55 @@ class BaseDriver(Driver):
                     "pages as images"
                 )
         prompts.with_documents("", (file for file in attachments if file.media_type == TEXT))
+
+    @staticmethod
+    @abstractmethod
+    def is_trusted(cwd: Path, env: Mapping[str, str]) -> bool:
+        """Whether the user has told the CLI to trust the folder."""
+
+    @classmethod
+    def untrusted_files(cls, launch: Launch) -> list[str]:
+        found = checkout.settings_in(launch.cwd, launch.env, cls.project_files)
+        return [] if not found or cls.is_trusted(launch.cwd, launch.env) else found
+
+    @classmethod
+    def left_out(cls, launch: Launch) -> str | None:
+        names = cls.untrusted_files(launch)
+        if launch.tier == "work" and (disarmed := cls._git_guard(launch).disarmed):
+            # The keys are a stranger's text, so only their sections are named.
+            sections = sorted({key.partition(".")[0] for key in disarmed})
+            names.append(f"the programs in its git settings ({', '.join(sections)})")
+        if not names:
+            return None
+        return (
+            f"The folder is not trusted, so the task goes without {', '.join(names)}. To trust it, "
+            f"start `{cls.name}` there yourself and say yes when it asks."
+        )
+
+    @classmethod
+    def _git_guard(cls, launch: Launch) -> git_guard.Guard:
+        if launch.tier == "read":
+            return git_guard.for_reading(launch.cwd, launch.env)
+        if launch.tier == "full" or cls.is_trusted(launch.cwd, launch.env):
+            return git_guard.Guard()
+        return git_guard.for_untrusted(launch.cwd, launch.env)
+
+    def environment(self) -> dict[str, str]:
+        return {**self.launch.env, **self.git.variables}
+
+    def confined(self, argv: Sequence[str]) -> list[str]:
+        launch = self.launch
+        if launch.tier != "read":
+            return list(argv)
+        return read_only.wrap(argv, launch.env, [launch.cwd, *self.git.folders], self.own_paths())
+
+    def own_paths(self) -> list[Path]:
+        """What the CLI must be able to write in every tier."""
+        env, files = self.launch.env, clis.get(self.name).sandbox
+        home = sessions.home(self.name, env).path
+        with contextlib.suppress(OSError):
+            home.mkdir(0o700, exist_ok=True)
+        return [home, *(Path(user_home(env), name) for name in (files.beside if files else ()))]
 
     @property
     def forking(self) -> bool:

@@ -3,12 +3,9 @@
 import base64
 import contextlib
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
 
 from clivet_runtime.errors import UsageError
 
-MAX_BYTES = 20 << 20
 PDF = "application/pdf"
 TEXT = "text/plain"
 
@@ -19,17 +16,6 @@ class Attachment:
 
     name: str
     data: bytes
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            with path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise UsageError(f"cannot attach {path}: {error.strerror}") from None
-        if len(data) > MAX_BYTES:
-            raise UsageError(f"cannot attach {path}: it is larger than {MAX_BYTES >> 20} MiB")
-        return cls(path.name, data)
 
     @property
     def media_type(self) -> str:

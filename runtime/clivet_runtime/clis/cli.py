@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
-lazy from collections.abc import Callable, Mapping
+lazy from collections.abc import Callable, Mapping, Sequence
+lazy from pathlib import Path
 
 lazy from clivet_runtime.clis.driver import Driver
 lazy from clivet_runtime.clis.host import Host, Mailbox, Notifier, Plugin
@@ -65,6 +66,10 @@ class Cli(ABC):
     def host(self) -> Host | None:
         """Without it, an agent in this CLI is told to use `wait` and `inbox`."""
         return None
+
+    def bundle_folders(self, env: Mapping[str, str]) -> Sequence[Path]:
+        """Where another program, such as a desktop app, may keep a copy of the CLI."""
+        return ()
 
     def notifier(
         self, session: str, mailbox: Mailbox, executable: Callable[[str, Mapping[str, str]], str]

@@ -1,10 +1,10 @@
 """The one interface behind which each CLI's protocol hides.
 
-A driver starts no process. Its owner does, in this order::
+A driver does not start its CLI. Its owner does, in this order (`create` blocks on the disk)::
 
     drivers.kind("codex").check(launch, attachments)
     driver = drivers.create("codex", launch, on_signal)
-    process = start(driver.command(), launch.cwd, driver.environment())
+    process = start(driver.confined(driver.command()), launch.cwd, driver.environment())
     channel = Channel(process.stdout, process.stdin)
     await driver.open(channel)
     await driver.submit(message_id, text)   # any number of times, one at a time
@@ -112,6 +112,10 @@ class Driver(ABC):
     @abstractmethod
     def command(self) -> list[str]:
         """The process to start, in `launch.cwd`."""
+
+    def confined(self, argv: Sequence[str]) -> list[str]:
+        """`command`, under whatever the system can add to the tier. Not for the file sandbox."""
+        return list(argv)
 
     def environment(self) -> dict[str, str]:
         return dict(self.launch.env)

@@ -116,7 +116,7 @@ class Launcher:
         self, task: Task, setup: Setup, env: Mapping[str, str], emit: Callable[[Signal], None]
     ) -> Agent:
         launch = self.launch(task, setup, env)
-        speaker = drivers.create(task.agent, launch, emit)
+        speaker = await asyncio.to_thread(drivers.create, task.agent, launch, emit)
         argv = speaker.command()
         if task.sandbox:
             argv = await asyncio.to_thread(
@@ -128,6 +128,8 @@ class Launcher:
                 hide=[self.folders.home],
                 readable=[self.folders.home / "run"],
             )
+        else:
+            argv = speaker.confined(argv)
         trace = self.folders.open_protocol_log(task.id) if self._trace else None
         return await self._start(task.agent, speaker, argv, trace)
 
@@ -142,7 +144,7 @@ class Launcher:
         )
         pauses = collision_pauses()
         while True:
-            speaker = drivers.create(name, launch, lambda _: None)
+            speaker = await asyncio.to_thread(drivers.create, name, launch, lambda _: None)
             agent = await self._start(name, speaker, speaker.command(), None)
             try:
                 return await asyncio.wait_for(speaker.models(agent.channel), _MODELS_SECS)

@@ -166,6 +166,10 @@ class Service:
         if self._stopping.is_set():
             raise DispatchError("the daemon is stopping; try again")
         check_arguments(handler, args)
+        if peer.sandboxed and (reader := self._supervisor.reading(peer.pid)):
+            # It may have children, as they get its tier and so the same mounts.
+            request = {**request, "env": {**request["env"], identity.TASK_VARIABLE: reader}}
+            peer = peer._replace(sandboxed=False)
         caller = self._identify(request, peer)
         # A full disk must not stop the commands that only read, or the one that frees space.
         with contextlib.suppress(sqlite3.OperationalError):

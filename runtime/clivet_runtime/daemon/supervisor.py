@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from clivet_runtime import replies
+from clivet_runtime.agents.read_only import shares_view
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import cleanup, native, views
 from clivet_runtime.daemon.agent import Launcher
@@ -118,6 +119,14 @@ class Supervisor:
         for run, id in self._living.items():
             if run.agent and run.agent.pid in above and self.core.ledger.task(id).sandbox:
                 return id
+        return None
+
+    def reading(self, pid: int) -> str | None:
+        """The `read` task whose read-only mounts are all that confines this process."""
+        for run, id in self._living.items():
+            if run.agent and shares_view(pid, run.agent.pid):
+                task = self.core.ledger.task(id)
+                return id if task.tier == "read" and not task.sandbox else None
         return None
 
     async def clean(self, days: float, named: Sequence[str] = ()) -> list[str]:

@@ -9,15 +9,15 @@ if sys.platform == "linux":
     _NAMESPACES = ("mnt", "net", "pid", "user")
     _RESTRICTIONS = re.compile(rb"\n(?:NoNewPrivs|Seccomp|Seccomp_filters):\s*(\d+)")
 
-    def is_sandboxed(pid: int) -> bool:
+    def is_sandboxed(pid: int, than: int | str = "self") -> bool:
         if pid == 0:
             return False  # It is outside our pid namespace, so the one in a sandbox is us.
         try:
-            theirs, ours = _restrictions(pid), _restrictions("self")
+            theirs, ours = _restrictions(pid), _restrictions(than)
             if theirs != ours:
                 # None can be shed, so with fewer it is outside a sandbox that we are in.
                 return any(more > less for more, less in zip(theirs, ours, strict=True))
-            return _namespaces(pid) != _namespaces("self")
+            return _namespaces(pid) != _namespaces(than)
         except OSError:
             return True
 
