@@ -30,7 +30,7 @@ class SessionsConfig:
     watch: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Config:
     concurrency: int = 50
     stall_minutes: float = 10
@@ -40,6 +40,10 @@ class Config:
 
     def agent(self, name: str) -> AgentConfig:
         return self.agents.get(name, AgentConfig())
+
+    def reload(self, home: str | os.PathLike[str]) -> None:
+        """In place, so that all who hold it see the change."""
+        vars(self).update(vars(load(home)))
 
 
 _Rule = tuple[str, Callable[[Any], bool]]

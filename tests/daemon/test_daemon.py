@@ -315,6 +315,18 @@ def test_a_damaged_or_newer_store_stops_the_start_and_is_left_alone(rig):
         assert store.read_bytes() == content
 
 
+def test_a_change_to_the_configuration_needs_no_restart(rig):
+    client = rig.start()
+    id = running(client)
+    (rig.home / "config.toml").write_text("concurrency = 1", encoding="utf-8")
+    with pytest.raises(DispatchError, match="limit of 1"):
+        client.spawn("codex", "hello")
+    (rig.home / "config.toml").write_text("concurency = 2", encoding="utf-8")
+    with pytest.raises(DispatchError, match="unknown key"):
+        client.spawn("codex", "hello")
+    assert client.cancel(id)["stopped"] == [id]
+
+
 def test_gc_deletes_a_tasks_files_and_keeps_an_unread_result(rig):
     client = rig.start()
     read, unread = finished(client, "say a"), finished(client, "say b")

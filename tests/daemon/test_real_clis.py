@@ -1,5 +1,6 @@
 """What only a real CLI's session log, model list or tools can show about the daemon."""
 
+import json
 import sqlite3
 import uuid
 from contextlib import closing
@@ -7,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from clivet.model import Hold, Mcp, Rule, Say
-from clivet_runtime import sandbox
+from clivet.model import Hold, Mcp, Response, Rule, Say, Shell, Tool, Usage
+from clivet_runtime import sandbox, sessions
 from clivet_runtime.client import Client
 from clivet_runtime.errors import DispatchError, UsageError
 from tests.daemon.rig import PATIENCE, kinds
+from tests.drivers.test_options import FLAGS, last_request, png
 
 
 def test_a_session_that_someone_else_continued_is_detached(make_lab, each_cli):
@@ -163,6 +165,42 @@ def test_gc_spares_a_sandboxed_task_until_it_has_landed(make_lab):
     assert client.gc() == [id]
     assert lab.path("made").exists()
     assert not Path(client.home, "tasks", id).exists()
+
+
+def test_run_takes_every_option_and_a_fork_carries_on_from_it(make_lab, each_cli):
+    say = Tool("StructuredOutput", {"n": 1}) if each_cli == "claude" else Say('{"n": 1}')
+    rules = [Rule(Response([say], usage=Usage(100, 20)), when="Judge"), Rule(Say("forked"))]
+    lab = make_lab(each_cli, rules=rules)
+    client = lab.start_daemon()
+    lab.write("n.json", {"type": "object", "properties": {"n": {"type": "integer"}}})
+    lab.write("shot.png", png())
+    options = "--name first --tier read --schema n.json --attach shot.png --instructions Be-terse"
+    flags = "--flags", " ".join(FLAGS[each_cli])
+    done = lab.run("dispatch", "run", each_cli, *options.split(), *flags, "Judge", input="piped")
+    assert (done.returncode, json.loads(done.stdout or "0")) == (0, {"n": 1}), done.stderr
+    request = last_request(lab)
+    assert "Judge\n\npiped" in request.text and "Be-terse" in request.text
+    assert "iVBOR" in json.dumps(request.body)
+    first = client.settle("first", PATIENCE)
+    assert (first["usage"]["total_tokens"], first["turn_usage"]["output_tokens"]) == (120, 20)
+    assert bool(first["usage"]["cost_usd"]) == (each_cli == "claude")
+
+    log = sessions.find(each_cli, first["session"], lab.env).path
+    before = log.read_bytes()
+    fork = client.run(each_cli, "And now?", fork=first["session"][:-2], tier="read")
+    assert (fork["body"], fork["usage"]["total_tokens"]) == ("forked", 15)
+    assert "Judge" in last_request(lab).text and log.read_bytes() == before
+    client.gc(tasks=["first"])
+    assert recovered(lab, fork["id"]) == ["forked"]
+
+
+def test_a_budget_stops_a_turn_that_would_not_end(make_lab, each_cli):
+    lab = make_lab(each_cli, rules=[Rule(Response([Shell("sleep 0.2")], usage=Usage(400, 100)))])
+    lab.start_daemon()
+    done = lab.run("dispatch", "run", each_cli, "--tier=full", "--max-tokens=1k", "--json", "Go")
+    outcome = json.loads(done.stdout)
+    assert (done.returncode, outcome["status"]) == (1, "interrupted")
+    assert 1000 <= outcome["usage"]["total_tokens"] <= 1500
 
 
 def store_of(client):

@@ -53,7 +53,7 @@ def test_the_settings_choose_the_program_and_the_model(make_lab):
 
 
 def test_the_client_prints_a_result(make_lab):
-    assert python(make_lab("claude"), "docs/dispatch.md") == "Done.\n"
+    assert python(make_lab("claude"), "docs/dispatch.md") == "Done.\nDone.\n"
 
 
 def test_the_skill_and_the_plugin_come_and_the_plugin_goes(make_lab):

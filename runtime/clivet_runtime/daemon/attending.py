@@ -62,6 +62,7 @@ class Attendant:
         link.reply({"outcome": self._outcome(mail)})
         if await link.confirmed(None):
             self._take(mail)
+            link.reply(None)  # The client has its answer, so it need not wait for the disk.
 
     def _relay(self) -> bool:
         """Pass on or refuse what cannot wait. True once the task is over."""
@@ -78,6 +79,7 @@ class Attendant:
                 asked = one_line(f"{data['tool']}: {data['text']}", 400)
                 self.notices.append(f"Denied, as nobody was there to approve it: {asked}")
         task = self._task()
+        self._supervisor.raise_unsaved([task])
         if self._progress and (status := self._supervisor.status(task)) != self._shown:
             self._shown = status
             self._call.link.reply({"progress": status})

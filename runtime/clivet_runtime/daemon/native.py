@@ -91,7 +91,7 @@ def _replay(events: Iterable[Event], turns: Turns) -> None:
         turns.start()
         for event in turn:
             if event.kind == "assistant":
-                turns.say(event.text)
+                turns.say(event.text, event.part)
             elif event.kind == "tool_call":
                 turns.start_tool("", "", "")
             elif event.kind == "turn_end":

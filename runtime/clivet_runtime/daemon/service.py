@@ -38,6 +38,8 @@ log = logging.getLogger(__name__)
 
 _FIRST_CLEANUP_SECS = 1
 _LAST_ANSWERS_SECS = 0.2
+# The other requests must work while the configuration has a mistake in it.
+_CONFIGURED = ("run", "spawn", "send", "models")
 
 
 def main(home: str | os.PathLike[str], idle_secs: float) -> int:
@@ -86,6 +88,7 @@ class Service:
         idle_secs: float,
     ) -> None:
         self._folders = folders
+        self._settings = settings
         self._store = store
         self._idle_secs = idle_secs
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -171,6 +174,9 @@ class Service:
             request = {**request, "env": {**request["env"], identity.TASK_VARIABLE: reader}}
             peer = peer._replace(sandboxed=False)
         caller = self._identify(request, peer)
+        if command in _CONFIGURED:
+            self._settings.reload(self._folders.home)
+            self._supervisor.core.tasks.concurrency = self._settings.concurrency
         # A full disk must not stop the commands that only read, or the one that frees space.
         with contextlib.suppress(sqlite3.OperationalError):
             given = [name for name, value in args.items() if value not in (None, False, [])]

@@ -41,7 +41,7 @@ class Tasks:
         self._store = ledger.store
         self._processes = processes
         self._approvals = approvals
-        self._concurrency = concurrency
+        self.concurrency = concurrency
 
     def spawn(self, caller: Caller, order: Order) -> Task:
         rules.check_text(order.text)
@@ -275,9 +275,9 @@ class Tasks:
         self._ledger.record(holder, "unnamed", was=name)
 
     def _check_room(self) -> None:
-        if sum(not task.parent for task in self._store.working()) >= self._concurrency:
+        if sum(not task.parent for task in self._store.working()) >= self.concurrency:
             raise DispatchError(
-                f"the limit of {self._concurrency} running tasks is reached; "
+                f"the limit of {self.concurrency} running tasks is reached; "
                 "wait for one, or raise `concurrency` in config.toml"
             )
 

@@ -22,4 +22,5 @@ def guide(caller: Caller, only: str | None = None) -> str:
             sections.append(f"### In {cli.title}\n\n{steps}")
     template = Path(__file__).with_name("guide.md").read_text(encoding="utf-8")
     identity = UNIDENTIFIED if caller.is_person else ""
-    return template.format(identity=identity, steps="\n\n".join(sections)).rstrip()
+    agents = ", ".join(f"`{name}`" for name in clis.names())
+    return template.format(identity=identity, agents=agents, steps="\n\n".join(sections)).rstrip()
