@@ -6,7 +6,7 @@ RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168
 RECORD := $(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
 
-.PHONY: verify test quick lint evidence sabotage steady setup
+.PHONY: verify test quick lint evidence sabotage steady live-local setup
 
 verify: setup ## Run the catalogue on the three pinned CLIs, and print the table
 	$(BIN)/clivet run $(ARGS)
@@ -40,6 +40,9 @@ sabotage: setup ## Break a copy of the runtime in ten ways. The catalogue must n
 
 steady: setup ## Run the catalogue ten times on busy cores. The verdicts must not change
 	$(BIN)/python -m tests.steady $(ARGS)
+
+live-local: setup ## Run the live path against a tiny real model on llama.cpp. It takes minutes
+	$(BIN)/python -m tests.live_local $(ARGS)
 
 setup: .venv/installed
 

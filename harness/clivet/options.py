@@ -13,6 +13,19 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _word(text: str) -> str:
+    if not (0 < len(text.strip()) <= 100 and text.isprintable()):
+        raise argparse.ArgumentTypeError("expected one line of 1 to 100 characters")
+    return text.strip()
+
+
+def _url(text: str) -> str:
+    """An unset shell variable must not send a run to the vendors."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the URL is empty")
+    return text
+
+
 def _flag(summary: str) -> dict[str, Any]:
     return {"action": "store_true", "help": summary}
 
@@ -30,6 +43,17 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "run only this route; a scenario file named as a path is sent through it",
     },
     "live": _flag("use the vendors' models, with the keys in the environment"),
+    "endpoint": {
+        "type": _url,
+        "metavar": "URL",
+        "help": "with --live, use this gateway or local server; its key is $CLIVET_ENDPOINT_KEY",
+    },
+    "model": {"type": _word, "metavar": "ID", "help": "with --live, start sessions on this model"},
+    "label": {
+        "type": _word,
+        "metavar": "NAME",
+        "help": "what the evidence calls the endpoint, whose address it never holds",
+    },
     "token-budget": {
         "type": _positive,
         "metavar": "N",
@@ -44,7 +68,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "keep": _flag("keep each lab, and say where it is"),
 }
 
-LIVE = ("live", "token-budget", "unconfined")
+LIVE = ("live", "endpoint", "model", "label", "token-budget", "unconfined")
 """`--live`, and the options that go with it."""
 
 

@@ -1,10 +1,11 @@
 """`--live`, with a scripted server on loopback in the vendor's place."""
 
+import re
 import sys
 
 import pytest
 
-from clivet.model import Fail, Rule
+from clivet.model import Fail, Response, Rule, Say
 from tests.scenario.project import Project
 
 KEY = "sk-made-up-0123456789"
@@ -78,3 +79,40 @@ def test_without_a_good_key_nothing_is_said_about_the_claim(project, key, code, 
     assert (exit_code, project.results()["a"].outcome) == (code, outcome), output
     written = (project.folder / "out.xml").read_text(encoding="utf-8") + repr(project.records())
     assert "sk-wrong-key" not in output + written
+
+
+def through(project, make_lab, cli, rules, *words):
+    """Run one claim through a gateway that answers from `rules`."""
+    gateway = make_lab(rules=rules).model
+    live = ["--live", "--unconfined", "--no-controls", "--endpoint", f"{gateway.url(cli)}/v1/"]
+    code, output = project.run("clivet", "run", "scenarios/a.yaml", f"--cli={cli}", *live, *words)
+    assert gateway.origin not in output + repr(project.records())
+    return code, output, gateway
+
+
+def test_a_cli_retries_its_way_through_a_labelled_gateway(project, make_lab, each_cli):
+    rules = [
+        Rule(Fail(429, headers={"retry-after": "1"}), times=1),
+        Rule(Response([Say("Half")], cut="inside"), when="HOME=", times=1),
+    ]
+    named = ["--model", "house-7b", "--label", "Our proxy"]
+    code, output, gateway = through(project, make_lab, each_cli, rules, *named)
+    [record] = project.records()
+    assert (code, record.results[0].outcome) == (0, "unproven"), output
+    assert (record.endpoint, record.model) == ("Our proxy", "house-7b")
+    assert [r.model for r in gateway.requests if r.kind == "main"] == ["house-7b"] * 4
+    assert "tokens needed" in output
+
+
+def test_a_rejected_field_is_a_finding(project, make_lab):
+    rules = [Rule(Fail(400, "prompt_cache_key: Extra inputs are not permitted"))]
+    code, output, _ = through(project, make_lab, "codex", rules)
+    result = project.results()["a"]
+    assert (code, result.outcome, result.rejected) == (1, "fails", "prompt_cache_key"), output
+    assert [check.id for check in result.checks] == ["accepted"]
+
+
+def test_a_plain_live_run_fits_its_budget(tmp_path):
+    output = Project(tmp_path).run("clivet", "run", "--live", "--", "--collect-only")[1]
+    needed, budget = re.search(r"about (\S+) tokens needed, of a budget of (\S+)", output).groups()
+    assert 0 < int(needed.replace(",", "")) < int(budget.replace(",", ""))

@@ -15,6 +15,7 @@ from clivet_runtime import sessions
 from clivet_runtime.errors import DispatchError
 lazy from clivet.builds import Build
 lazy from clivet.lab import Lab, Live
+lazy from clivet.model.faults import Rejection
 
 
 class Decided(BaseException):
@@ -64,6 +65,8 @@ class Trial:
     """Shown under a failure, but not kept as evidence."""
     shapes: set[Shape] = field(default_factory=set)
     tokens: int = 0
+    rejected: str = ""
+    """The field for which a live endpoint refused a request."""
     route: Route | None = None
     """How the CLI under test was really started, if not as the cell says."""
     switched_off: list[str] = field(default_factory=list)
@@ -110,8 +113,8 @@ class Trial:
             self.lab = lab
             yield lab
             self.tokens = lab.model.tokens
-            if lab.model.errors:  # It is the cause of whatever else went wrong.
-                self.error = str(lab.model.errors[0])
+            if faults := lab.model.errors:
+                self._blame(faults[0])
             self._check_subject(lab, bench.build.cli)
             self.switched_off = lab.switched_off(bench.build.cli)
             if self.failed and self.switched_off:
@@ -146,6 +149,16 @@ class Trial:
         for gate in self.lab.gates.values() if self.lab else ():
             text = text.replace(gate.command, f"gate {gate.name}")
         return text
+
+    def _blame(self, fault: ClivetError) -> None:
+        """A fault of the model's is the cause of whatever else went wrong."""
+        if isinstance(fault, Rejection) and self.control is None:
+            self.error, self.rejected = None, fault.field
+            found = f"it rejects {fault.field}; {fault}" if fault.field else str(fault)
+            wanted = "wanted the endpoint to accept the CLI's requests"
+            self.findings = [Finding(False, wanted, found, id="accepted")]
+        else:
+            self.error = str(fault)
 
     def _take_shapes(self, lab: Lab, cli: str) -> None:
         logs = sessions.home(cli, lab.env).sessions()

@@ -51,6 +51,10 @@ class Features:
     version_header: str | None = None
     """The header of a model request that holds the CLI's version, if one does."""
 
+    def only_model(self, model: str) -> Switch:
+        """What keeps the CLI to the one model of an endpoint, if the lab's list does not."""
+        return Switch()
+
 
 def of(cli: str) -> Features:
     setup = clis.setup(cli)

@@ -6,21 +6,24 @@ from typing import Any
 
 from clivet import clis
 from clivet.builds import Build
-from clivet.errors import CliError
+from clivet.errors import CliError, NotRun
 from clivet_runtime.replies import Model
 
 
 class Models(Sequence[str]):
     """The model that sessions start on, and another. The build is asked only if they are used."""
 
-    def __init__(self, ask: Callable[[], tuple[str, str]]) -> None:
+    def __init__(self, ask: Callable[[], tuple[str, ...]]) -> None:
         self._ask = ask
 
     def __len__(self) -> int:
         return 2
 
     def __getitem__(self, index: Any) -> Any:
-        return self._ask()[index]
+        found = self._ask()
+        if index == len(found) == 1:
+            raise NotRun("needs two models, and --model names one")
+        return found[index]
 
 
 def two_of(build: Build, models: Sequence[Model]) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 from clivet.model.replies import Action, Say, Tool
 from clivet.model.request import ANSWERED, Entry, Origin, Request
 from clivet.model.wire import Wire
+lazy from clivet_runtime.clis.events import Event
 
 # Grok refuses a short summary, and Claude Code asks again for one that is not in tags.
 _SUMMARY = "This is the scripted model's summary, and it repeats nothing of the conversation. " * 10
@@ -43,6 +44,21 @@ class Dialect(ABC):
     @abstractmethod
     def verdict(self, allow: bool, reason: str, request: Request) -> Say:
         """The answer to a reviewer or classifier."""
+
+    def entries(self, body: Mapping[str, Any]) -> Iterator[Entry]:
+        return self.wire.entries(body)
+
+    def unfinished(self, request: Request) -> Tool | None:
+        """The call that carries on the model's last action, before any rule is asked."""
+        return None
+
+    def without_scripts(self, events: Sequence[Event]) -> Sequence[Event]:
+        """A log's events, with each call in them once."""
+        return events
+
+    def named_call(self, call: Tool, request: Request) -> Tool:
+        """A call that a rule gives by the CLI's own name, in the form that this model needs."""
+        return call
 
     def tools(self, body: Mapping[str, Any]) -> Iterator[str]:
         """The names of the tools that a request offers."""

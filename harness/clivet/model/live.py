@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from clivet.errors import NotRun, UsageError
 from clivet.model.dialect import Dialect
-from clivet.options import DEFAULT_TOKEN_BUDGET as DEFAULT_TOKEN_BUDGET
+from clivet.options import DEFAULT_TOKEN_BUDGET
 
 GATEWAY_KEY = "CLIVET_ENDPOINT_KEY"
 

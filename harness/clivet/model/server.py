@@ -95,7 +95,9 @@ class ModelServer:
     async def answer(self, request: Request) -> tuple[Spelled | Fail, list[str]]:
         """The script's reply, and the gates at which its stream is to pause."""
         reply: Reply | None = None
-        if self.rules:
+        if request.kind == "main":
+            reply = self.dialects[request.cli].unfinished(request)
+        if self.rules and not reply:
             reply = await asyncio.to_thread(scripted_reply, tuple(self.rules), request)
         late_gates = []
         while isinstance(reply, Hold):
@@ -121,8 +123,10 @@ class ModelServer:
             yield Say(block.say)
         if isinstance(block, Verdict):
             yield dialect.verdict(block.allow, block.reason, request)
+        elif isinstance(block, Tool):
+            yield dialect.named_call(block, request)
         else:
-            yield block if isinstance(block, Say | Think | Tool) else dialect.tool(block, request)
+            yield block if isinstance(block, Say | Think) else dialect.tool(block, request)
 
     def record(self, cli: str, sent: Mapping[str, str], raw: bytes) -> Request:
         dialect, body = self.dialects[cli], json.loads(raw)
@@ -133,7 +137,7 @@ class ModelServer:
                 f"{cli} sent a model request of an unknown kind, with the fields "
                 f"{', '.join(body)} and the headers {', '.join(headers)}"
             )
-        entries = tuple(dialect.wire.entries(body))
+        entries = tuple(dialect.entries(body))
         request = Request(
             cli,
             *origin,

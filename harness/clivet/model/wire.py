@@ -83,4 +83,6 @@ def texts(content: str | list[Json] | None) -> list[str]:
     """The text in a field that holds either a string or a list of blocks."""
     if isinstance(content, str):
         return [content]
-    return [block["text"] for block in content or () if "text" in block]
+    # Codex passes a message between agents on as "encrypted", just as the model wrote it.
+    keys = ("text", "encrypted_content")
+    return [block[key] for block in content or () for key in keys if key in block]

@@ -107,6 +107,7 @@ class Cell:
             software=declared.software,
             reason=_reason(verdict, declared.secrets),
             known=verdict.known,
+            rejected=next((t.kept(t.rejected) for t in telling if t.rejected), ""),
             runs=max(1, len(verdict.runs)),
             held=verdict.held if verdict.outcome == "flaky" else 0,
             steps=tuple(self._at(t, t.kept(step)) for t in telling for step in t.steps),

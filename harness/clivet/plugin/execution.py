@@ -198,4 +198,11 @@ class Execution:
         option = self._option
         flags = {"--live": option.clivet_live, "--unconfined": option.clivet_unconfined}
         repeat = ["--repeat", str(option.clivet_repeat)] if option.clivet_repeat else []
-        return [flag for flag, given in flags.items() if given] + repeat
+        # The address is private, and this goes into logs and JUnit files.
+        values = {
+            "--endpoint": option.clivet_endpoint and "URL",
+            "--model": option.clivet_model,
+            "--label": option.clivet_label,
+        }
+        named = [word for name, value in values.items() if value for word in (name, value)]
+        return [flag for flag, given in flags.items() if given] + named + repeat

@@ -12,11 +12,12 @@ import pytest
 
 from clivet import builds, clis, locations
 from clivet.errors import ClivetError
+from clivet.options import DEFAULT_TOKEN_BUDGET, LIVE
 from clivet_reports import store
 from clivet_reports.assemble import Target
 from clivet_reports.errors import ReportError
 from clivet_reports.missing import Settled
-lazy from clivet.model.live import DEFAULT_TOKEN_BUDGET, Live
+lazy from clivet.model.live import Gateway, Live
 
 _KEY = pytest.StashKey["Selection"]()
 
@@ -42,6 +43,8 @@ class Selection:
     settled: Settled
     """With `--missing`, what is already known of these builds."""
     live_budget: int | None
+    gateway: tuple[str, str, str] = ("", "", "")
+    """The URL, the model and the label."""
 
     @staticmethod
     def of(config: pytest.Config) -> Selection:
@@ -65,10 +68,11 @@ class Selection:
     def live(self) -> Live | None:
         if self.live_budget is None:
             return None
-        return Live(dict(os.environ), clis.dialects(), self.live_budget)
+        return Live(dict(os.environ), clis.dialects(), self.live_budget, Gateway(*self.gateway))
 
     def target(self, subject: Subject, sha256: str = "") -> Target:
-        custom = self.live.custom_endpoint(subject.cli) if self.live else None
+        live = self.live
+        unlabelled = live.custom_endpoint(subject.cli) if live and not live.gateway.label else None
         given = builds.fetch(subject.spec).sha256 if subject.path else ""
         return Target(
             cli=subject.cli,
@@ -77,8 +81,9 @@ class Selection:
             mode="live" if self.live else "scripted",
             sha256=given or sha256,
             local=bool(given) and given != builds.published_hash(subject.cli, subject.version),
-            address=_short_digest(custom) if custom else "",
-            endpoint="custom" if custom else "",
+            address=_short_digest(unlabelled) if unlabelled else "",
+            endpoint=live.label(subject.cli) if live else "",
+            model=live.gateway.model if live else "",
         )
 
     def companion(self, cli: str) -> builds.Spec:
@@ -99,8 +104,9 @@ def evidence_folder(config: pytest.Config) -> Path:
 
 def _make(config: pytest.Config) -> Selection:
     option: Any = config.option
-    if not option.clivet_live and (option.clivet_unconfined or option.clivet_token_budget):
-        raise ClivetError("--unconfined and --token-budget go with --live")
+    for name in () if option.clivet_live else LIVE:
+        if getattr(option, f"clivet_{name.replace('-', '_')}"):
+            raise ClivetError(f"--{name} goes with --live")
     if (folder := evidence_folder(config)).is_file():
         raise ClivetError(f"{folder} is a file; --evidence takes a folder")
     subjects: dict[tuple[str, str], Subject] = {}
@@ -114,7 +120,12 @@ def _make(config: pytest.Config) -> Selection:
     budget = None
     if option.clivet_live:
         budget = option.clivet_token_budget or DEFAULT_TOKEN_BUDGET
-    selection = Selection(list(subjects.values()), Settled(), budget)
+    gateway = (option.clivet_endpoint or "", option.clivet_model or "", option.clivet_label or "")
+    selection = Selection(list(subjects.values()), Settled(), budget, gateway)
+    if live := selection.live:
+        custom = [live.custom_endpoint(cli) for cli in live.dialects]  # It refuses a bad URL.
+        if live.gateway.label and not any(custom):
+            raise ClivetError("--label goes with --endpoint")
     if not option.clivet_missing:
         return selection
     targets = [

@@ -59,6 +59,11 @@ class ClaudeSetup(Setup, Features):
             },
         }
 
+    def only_model(self, model: str) -> Switch:
+        # Sub-agents and side requests ask for a family, which a gateway may not have.
+        families = [f"ANTHROPIC_DEFAULT_{name}_MODEL" for name in ("OPUS", "SONNET", "HAIKU")]
+        return Switch(env=dict.fromkeys(["ANTHROPIC_MODEL", *families], model))
+
     def mcp_settings(self, name: str, server: McpServer) -> Settings:
         return {".claude.json": {"mcpServers": {name: {"type": "stdio", **server.table()}}}}
 

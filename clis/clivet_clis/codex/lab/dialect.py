@@ -4,13 +4,15 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from clivet.model.dialect import Dialect
 from clivet.model.replies import Action, Mcp, Read, Say, Shell, Subagent, Tool, Write
 from clivet.model.request import Entry, Origin, Request, since_notice
 from clivet.model.responses import Responses
+from clivet_clis.codex.lab import code_mode
+from clivet_runtime.clis.events import Event
 
 # Codex has no background flag: a command lives on once the call has yielded. These are its limits.
 _SHORTEST_YIELD_MS = 250
@@ -18,23 +20,13 @@ _LONGEST_YIELD_MS = 30_000
 
 _NO_WORD = re.compile(r"\W", re.ASCII)
 
-_DECLARED = re.compile(r"^declare const tools: \{ (\w+)\(", re.MULTILINE)
-# A script would hand back control after 30 s, and then a gate would hold nothing up.
-_NO_EARLY_YIELD = '// @exec: {"yield_time_ms": 3600000}'
-# A script prints a result as a direct call gives it, so that one rule fits every model.
-_PRINT_COMMAND = (
-    "text(result.session_id == null ? `Process exited with code ${result.exit_code}`"
-    " : `Process running with session ID ${result.session_id}`);\ntext(result.output);"
-)
-_PRINT_MCP = "for (const part of result.content) text(part.text ?? part);"
-
 
 class CodexDialect(Dialect):
     wire: Responses = Responses()
     models = ("gpt-5.5", "gpt-6-sol")
     shell_tool = "exec_command"
     search_tool = "tool_search"
-    script_tool = "exec"
+    script_tool = code_mode.RUN
     key_variable = "OPENAI_API_KEY"
     request_tokens = 12_000
     vendor_url = "https://api.openai.com"
@@ -63,8 +55,16 @@ class CodexDialect(Dialect):
             name = name.removeprefix("functions.")
             yield name
             if name == self.script_tool:
-                for nested in _DECLARED.findall(tool.get("description", "")):
-                    yield ".".join(nested.rsplit("__", 1))
+                yield from code_mode.declared(tool.get("description", ""))
+
+    def entries(self, body: Mapping[str, Any]) -> Iterator[Entry]:
+        return code_mode.without_waits(self.wire.entries(body))
+
+    def unfinished(self, request: Request) -> Tool | None:
+        return code_mode.unfinished(self.since_abort(request.entries))
+
+    def without_scripts(self, events: Sequence[Event]) -> Sequence[Event]:
+        return code_mode.without_scripts(events)
 
     def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
         return since_notice(entries, "</turn_aborted>")
@@ -79,13 +79,14 @@ class CodexDialect(Dialect):
             return Tool(flat, call.arguments) if flat in request.tools else call
         if isinstance(action, Subagent) and listed in self.wire.tools(request.body):
             return call
-        arguments = json.dumps(call.arguments, ensure_ascii=False)
         if isinstance(action, Mcp):
-            printing = _PRINT_MCP
-        else:
-            printing = _PRINT_COMMAND if name == self.shell_tool else "text(result);"
-        script = f"{_NO_EARLY_YIELD}\nconst result = await tools.{name}({arguments});\n{printing}"
-        return Tool(self.script_tool, script)
+            return code_mode.script(name, call.arguments, code_mode.PRINT_MCP)
+        printing = code_mode.PRINT_COMMAND if name == self.shell_tool else code_mode.PRINT_OTHER
+        return code_mode.script(name, call.arguments, printing)
+
+    def named_call(self, call: Tool, request: Request) -> Tool:
+        searches = call.name == self.search_tool and self.script_tool in request.tools
+        return code_mode.search(call.arguments) if searches else call
 
     def _direct(self, action: Action, request: Request) -> Tool:
         match action:

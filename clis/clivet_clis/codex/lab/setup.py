@@ -58,6 +58,9 @@ class CodexSetup(Setup, Features):
             }
         }
 
+    def only_model(self, model: str) -> Switch:
+        return _switch(model=model)
+
     def mcp_settings(self, name: str, server: McpServer) -> Settings:
         return {_CONFIG: {"mcp_servers": {name: server.table()}}}
 

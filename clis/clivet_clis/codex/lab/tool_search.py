@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from clivet.clis.features import ToolSearch
 lazy from clivet.model import Request, Tool
+lazy from clivet_clis.codex.lab import code_mode
 
 _NAMESPACES = re.compile(r"Deferred tool namespaces:\n((?:- .*\n)+)")
 _ITEM = re.compile(r"^- ([^:\n]+)", re.MULTILINE)
@@ -12,6 +13,8 @@ _ITEM = re.compile(r"^- ([^:\n]+)", re.MULTILINE)
 
 class CodexToolSearch(ToolSearch):
     def groups(self, request: Request) -> set[str]:
+        if code_mode.RUN in request.tools:
+            return {code_mode.RUN}
         searches = [
             tool for tool in request.body.get("tools") or () if tool["type"] == "tool_search"
         ]
@@ -27,9 +30,12 @@ class CodexToolSearch(ToolSearch):
         )
 
     def answered(self, request: Request) -> bool:
+        if code_mode.search_results(request.entries):
+            return True
         return any(item.get("type") == "tool_search_output" for item in request.body["input"])
 
     def results(self, request: Request) -> Iterator[tuple[str, str]]:
+        yield from ((code_mode.RUN, name) for name in code_mode.search_results(request.entries))
         for item in request.body["input"]:
             for found in item["tools"] if item.get("type") == "tool_search_output" else ():
                 group = found["name"]

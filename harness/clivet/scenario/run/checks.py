@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from clivet import clis
 from clivet.claims.trial import Finding
 from clivet.model import Request
 from clivet.scenario.language.schema import (
@@ -78,7 +79,9 @@ class Judge:
                 raise Unreadable(f"{check.task} asked the model, but clivet cannot find its log")
             return Finding(False, wanted, missing)
         transcript = log.read()
-        events = transcript.events
+        events, dialect = transcript.events, clis.dialect(log.cli)
+        if dialect.script_tool is None or check.tool != dialect.script_tool:
+            events = list(dialect.without_scripts(events))
         if not transcript.turns:
             raise Unreadable(f"the log of {check.task} holds no turn that clivet can recognise")
         alike = [event for event in events if check.kind in (None, event.kind)]

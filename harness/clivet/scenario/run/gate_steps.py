@@ -78,10 +78,10 @@ class GateSteps:
     def _calls(self, gate: Gate) -> Iterator[tuple[Event, Event | None, bool]]:
         """Each logged call that holds the gate, its result, and whether a route follows it."""
         for log, followed in self._participants.logs():
-            events = log.read().events
+            dialect = clis.dialect(log.cli)
+            events = dialect.without_scripts(log.read().events)
             results = {event.call: event for event in events if event.kind == "tool_result"}
             # The prompt of a sub-agent can hold the gate too.
-            dialect = clis.dialect(log.cli)
             shells = [("tool_call", tool) for tool in (dialect.shell_tool, dialect.script_tool)]
             calls = [e for e in events if (e.kind, e.tool) in shells and gate.command in e.text]
             if calls:

@@ -36,9 +36,7 @@ class Tools:
         if offers((found for _, found in search.results(latest)), name):
             return True
         calls = (text for role, text in latest.entries if role == "tool_call" and name in text)
-        if search.answered(latest) and any(
-            text.startswith(tool) and name in text for text in calls
-        ):
+        if search.answered(latest) and any(tool in text for text in calls):
             return False
         own = self._participants.start_of(request.session)
         start = own or Start("", request.cli, "", "full")
