@@ -1,18 +1,20 @@
 """Where a project's claims and evidence are, and how their paths are shown."""
 
 import os
-import tomllib
+import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from clivet import sniff
+from clivet import project_settings, sniff
 from clivet.errors import UsageError
 
 DEFAULT_EVIDENCE = ".clivet/evidence"
 
 _FOLDERS = ("scenarios", "probes")
+_PROBE = re.compile(r'^@pytest\.mark\.claim\(\s*"([^"]+)".*?^def (\w+)', re.MULTILINE | re.DOTALL)
+_SCENARIO_ID = re.compile(r"^id: *(\S+)", re.MULTILINE)
 
 
 def catalogue() -> Path:
@@ -104,19 +106,28 @@ def _is_foreign(folder: Path) -> bool:
 
 
 def _own(top: Path) -> list[str]:
-    return _configured(top) or [name for name in _FOLDERS if any(claim_files([top / name]))]
+    settings = project_settings.read(top)
+    usual = (name for name in _FOLDERS if any(claim_files([top / name])))
+    return [*(settings.paths or usual), *map(_bundled, settings.claims)]
 
 
-def _configured(top: Path) -> list[str]:
-    file = top / "pyproject.toml"
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-        settings = tomllib.loads(text).get("tool", {}).get("clivet") or {"paths": []}
-    except FileNotFoundError:
-        return []
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{file}: {error}") from None
-    match settings:
-        case {"paths": [*paths], **rest} if not rest and all(isinstance(p, str) for p in paths):
-            return paths
-    raise UsageError(f'{file}: [tool.clivet] takes one key, such as paths = ["scenarios"]')
+def _bundled(claim: str) -> str:
+    known = _bundled_by_id()
+    if claim.lower() not in known:
+        near = get_close_matches(claim.lower(), known, n=1)
+        hint = f"did you mean {near[0]}?" if near else "`clivet list` shows them outside a project"
+        raise UsageError(f"[tool.clivet] names {claim}, which is no bundled claim; {hint}")
+    return known[claim.lower()]
+
+
+@cache
+def _bundled_by_id() -> dict[str, str]:
+    """Found without loading any, which is safe only because these files are ours."""
+    found = {}
+    for file, _ in claim_files([catalogue() / name for name in _FOLDERS]):
+        text = file.read_text(encoding="utf-8")
+        if file.suffix == ".py":
+            found |= {id: f"{file}::{function}" for id, function in _PROBE.findall(text)}
+        else:
+            found[next(iter(_SCENARIO_ID.findall(text)), file.stem)] = str(file)
+    return found

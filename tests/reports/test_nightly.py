@@ -38,6 +38,14 @@ def test_no_pull_request_can_start_it_and_no_job_that_can_push_holds_a_key():
         assert "permissions" not in job or "secrets" not in json.dumps(job)
 
 
+def test_the_job_for_pull_requests_needs_no_secret(clivet):
+    clivet("init")
+    text = WRITTEN.with_name("clivet.yml").read_text(encoding="utf-8")
+    parsed = yaml.load(text, yaml.BaseLoader)
+    assert (set(parsed["on"]), parsed["permissions"]) == ({"pull_request"}, {"contents": "read"})
+    assert "secrets" not in text and "@SOURCE@" not in text
+
+
 @needs("actionlint")
 def test_actionlint_accepts_it(clivet):
     clivet("init")
@@ -47,7 +55,7 @@ def test_actionlint_accepts_it(clivet):
 def test_init_keeps_what_is_there(clivet):
     assert clivet("init")[0] == 0
     Path("scenarios/first.yaml").write_text("mine", encoding="utf-8")
-    assert clivet("init")[1].count("kept") == 2
+    assert clivet("init")[1].count("kept") == 3
     assert Path("scenarios/first.yaml").read_text(encoding="utf-8") == "mine"
 
 

@@ -59,7 +59,7 @@ def test_claims_in_a_folder_above_that_is_no_project_are_not_run(tmp_path):
     [
         ({}, ["scenarios/quik.yaml"], "did you mean scenarios.quick.yaml"),
         ({}, [""], "a path is empty"),
-        ({"pyproject.toml": '[tool.clivet]\npath = "checks"'}, [], "takes one key"),
+        ({"pyproject.toml": '[tool.clivet]\npath = "checks"'}, [], "did you mean paths"),
     ],
 )
 def test_a_wrong_path_is_refused_with_the_likely_fix(tmp_path, monkeypatch, files, named, said):

@@ -72,8 +72,9 @@ def typed(value: Any, *, keep_spelling: bool = False) -> Any:
 class Document:
     """One file's data, and the mistakes found in it so far."""
 
-    def __init__(self, path: Path, shown: str) -> None:
-        self.path = path
+    def __init__(self, path: Path, shown: str, list_is: str | None = None) -> None:
+        """With `list_is`, the file may be a bare list, which stands under that key."""
+        self.path, self._list_is = path, list_is
         self.shown = shown
         self.misspelt: dict[Place, str] = {}
         """How each key was written that `data` holds under its right name."""
@@ -138,8 +139,15 @@ class Document:
             line = content.count(b"\n", 0, error.position) + 1
             self._faults.add(((line, 1), f"{error.reason}; save the file as UTF-8 text"))
             raise self.error() from None
+        if self._list_is and isinstance(data, list):
+            for positions in (self._keys, self._values):
+                positions.update({(self._list_is, *at): to for at, to in positions.items()})
+            return {self._list_is: data}
         if not isinstance(data, dict):
-            raise self._fatal(None, "expected a mapping with the keys claim, steps and expect")
+            wanted = (
+                "a list" if self._list_is else "a mapping with the keys claim, steps and expect"
+            )
+            raise self._fatal(None, f"expected {wanted}")
         return data
 
     def _only_document(self, events: Iterator[Any]) -> Any:

@@ -1,9 +1,14 @@
 """The installed CLIs that clivet can test, and their parts."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+from clivet import project_settings
 from clivet.clis.base import LabParts, Package, Setup
 from clivet.errors import UsageError
 from clivet_runtime import clis
 from clivet_runtime.errors import DispatchError
+lazy from clivet.clis.integrating import Integration
 lazy from clivet.model.dialect import Dialect
 
 
@@ -14,6 +19,11 @@ def names() -> tuple[str, ...]:
 def defaults() -> tuple[str, ...]:
     """Those that a run covers when it names none."""
     return tuple(name for name in names() if parts(name).by_default)
+
+
+def chosen(start: Path) -> Sequence[str]:
+    """The specs of a run in this folder that names none: the project's, or else the defaults."""
+    return project_settings.around(start).clis or defaults()
 
 
 def parts(cli: str) -> LabParts:
@@ -32,6 +42,17 @@ def setup(cli: str) -> Setup:
 
 def dialect(cli: str) -> Dialect:
     return parts(cli).dialect()
+
+
+def integration(cli: str) -> Integration:
+    if make := parts(cli).integration:
+        found: Integration = make()
+        return found
+    raise UsageError(f"{cli} runs only scenarios and probes: its package has no `integration`")
+
+
+def integrations() -> dict[str, Integration]:
+    return {name: integration(name) for name in names() if parts(name).integration}
 
 
 def dialects() -> dict[str, Dialect]:

@@ -87,5 +87,7 @@ class LabParts:
     """A subclass of `clivet.probe.Raw`. Without it, probes on `raw` are not run."""
     terminal: Callable[[], Any] | None = None
     """A `clivet.terminal.interface.Interface`. Without it, the terminal route is not run."""
+    integration: Callable[[], Any] | None = None
+    """A `clivet.clis.integrating.Integration`, which users' own tests and plugins need."""
     by_default: bool = False
     """Whether a run that names no CLI covers this one."""

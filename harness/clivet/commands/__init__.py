@@ -12,15 +12,20 @@ lazy from clivet_runtime import __version__
 
 COMMANDS = {
     "run": "run scenarios and probes on the real CLIs, and record the evidence",
+    "exec": "run your own command against the real CLIs and a scripted model",
+    "mcp": "show what each CLI gives its model of an MCP server's tools",
     "report": "render the evidence as Markdown, HTML or JSON",
     "diff": "show what changed between two versions of a CLI",
     "bisect": "find the version at which a claim's outcome changes",
     "install": "fetch CLI builds into the cache",
     "list": "list the claims",
     "doctor": "check that this machine has what a run needs",
-    "init": "write a first scenario and a nightly workflow",
+    "init": "write a first scenario and the workflows that run it",
     "schema": "print the JSON Schema of a scenario file",
 }
+_TAKE_A_TAIL = {"run": "pytest_args", "exec": "command", "bisect": "command", "mcp": "command"}
+"""The name under which each gets the words after `--`."""
+_HINTS = {"pytest_args": "; pytest's options go after --", "command": "; a command goes after --"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,12 +52,13 @@ def parse(words: list[str]) -> argparse.Namespace:
         prog=f"clivet {name}", description=f"{summary[0].upper()}{summary[1:]}."
     )
     module.add_arguments(parser)
-    split = words.index("--") if name == "run" and "--" in words else len(words)
+    split = words.index("--") if name in _TAKE_A_TAIL and "--" in words else len(words)
+    tail = {_TAKE_A_TAIL[name]: words[split + 1 :]} if name in _TAKE_A_TAIL else {}
     args, unknown = parser.parse_known_intermixed_args(
-        words[:split], argparse.Namespace(handler=module.run, pytest_args=words[split + 1 :])
+        words[:split], argparse.Namespace(handler=module.run, **tail)
     )
     if unknown:
-        hint = "; pytest's options go after --" if name == "run" else ""
+        hint = _HINTS.get(_TAKE_A_TAIL.get(name, ""), "")
         parser.error(f"unrecognized arguments: {' '.join(unknown)}{hint}")
     return args
 

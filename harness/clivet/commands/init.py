@@ -1,4 +1,4 @@
-"""`clivet init`: writes a first scenario and a nightly workflow."""
+"""`clivet init`: writes a first scenario, and workflows for pull requests and for each night."""
 
 import argparse
 import json
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--source",
         metavar="REQUIREMENT",
-        help="what the workflow gives pip to install clivet (default: the URL it came from)",
+        help="what the workflows give pip to install clivet (default: the URL it came from)",
     )
 
 
@@ -34,6 +34,7 @@ def run(args: argparse.Namespace) -> int:
     source = args.source or _own_source()
     files = {
         "scenarios/first.yaml": _starter("first.yaml"),
+        ".github/workflows/clivet.yml": pull_request_workflow(source or _ASK_THE_REPOSITORY),
         ".github/workflows/nightly-clivet.yml": workflow(source or _ASK_THE_REPOSITORY, "."),
     }
     for name, text in files.items():
@@ -44,8 +45,10 @@ def run(args: argparse.Namespace) -> int:
             replace_file(path, text.encode("utf-8"))
             print(f"wrote {path}")
     if not source:
-        print("For the workflow, set the repository variable CLIVET_SOURCE to git+URL-OF-CLIVET.")
-    print("Its page shows reports/evidence; add a run of yours with --evidence reports/evidence.")
+        print("For the workflows, set the repository variable CLIVET_SOURCE to git+URL-OF-CLIVET.")
+    print(
+        "The nightly page shows reports/evidence; add a run of yours with --evidence reports/evidence."
+    )
     print("Next: clivet run scenarios")
     return 0
 
@@ -53,6 +56,10 @@ def run(args: argparse.Namespace) -> int:
 def workflow(source: str, paths: str) -> str:
     text = _starter("nightly.yml.in")
     return text.replace("@PATHS@", json.dumps(paths)).replace("@SOURCE@", json.dumps(source))
+
+
+def pull_request_workflow(source: str) -> str:
+    return _starter("pull-request.yml.in").replace("@SOURCE@", json.dumps(source))
 
 
 def _starter(name: str) -> str:

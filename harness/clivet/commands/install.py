@@ -1,6 +1,7 @@
 """Fetch CLI builds into the cache, and print where each one is."""
 
 import argparse
+from pathlib import Path
 
 from clivet import builds, clis
 
@@ -15,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    for spec in [spec for text in args.specs or clis.defaults() for spec in builds.resolve(text)]:
+    for spec in [
+        spec for text in args.specs or clis.chosen(Path.cwd()) for spec in builds.resolve(text)
+    ]:
         build = builds.fetch(spec)
         print(f"{build}\t{build.executable}", flush=True)
     return 0

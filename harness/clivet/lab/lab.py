@@ -33,6 +33,7 @@ from clivet_runtime.client import Client
 from clivet_runtime.system import paths
 from clivet_runtime.system.removal import remove
 lazy from clivet.lab.confinement import Confinement
+lazy from clivet.lab.kept import save_requests
 
 _EXIT_GRACE_SECS = 3
 
@@ -48,12 +49,13 @@ class Lab:
         keep: bool = False,
         live: Live | None = None,
         unconfined: bool = False,
+        workspace: Path | None = None,
     ) -> None:
         self.builds = {build.cli: build for build in builds}
         self.keep = keep
         self.live = live
         self.gates: dict[str, Gate] = {}
-        self._rules, self._unconfined = rules, unconfined
+        self._rules, self._unconfined, self._workspace = rules, unconfined, workspace
         self._key = f"lab-{secrets.token_hex(16)}"
         self._settings: set[Path] = set()
         self._confine: Callable[[Sequence[str]], list[str]] | None = None
@@ -67,7 +69,7 @@ class Lab:
             stack.callback(self._clear)
             for build in self.builds.values():
                 stack.enter_context(in_use(build))
-            self.home, self.workspace = self.root / "home", self.root / "work"
+            self.home, self.workspace = self.root / "home", self._workspace or self.root / "work"
             self.model = ModelServer(
                 self._rules,
                 dialects=clis.dialects(),
@@ -77,6 +79,8 @@ class Lab:
                 hold=lambda name: self.gate(name).hold(),
                 live=self.live,
             )
+            if self.keep:
+                stack.callback(save_requests, self.model.requests, self.root / "requests.jsonl")
             stack.callback(self.model.close)
             self.env = lab_environment(self.root, self.model.origin)
             self._census, self._daemon = Census(self.home), LabDaemon(self.env)
@@ -197,6 +201,10 @@ class Lab:
         """Install an MCP server in the home, for one CLI or for all."""
         for each in [cli] if cli else self.builds:
             self._apply(clis.setup(each).mcp_settings(name, server))
+
+    def add_http_mcp(self, name: str, url: str, headers: Mapping[str, str]) -> None:
+        for cli in self.builds:
+            self._apply(clis.integration(cli).http_server(name, url, headers))
 
     def mcp_stub(self, name: str, tools: Sequence[Mapping[str, Any]]) -> McpServer:
         """A server with these tools (`name`, `annotations`). Calls go to `~/mcp-NAME.log`."""

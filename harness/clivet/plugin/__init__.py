@@ -1,13 +1,13 @@
 """The pytest entry point.
 
-Every pytest run in the environment loads this module, so it only looks out for scenarios and
-probes. The rest of the plugin is imported when it sees one. No import here is lazy, as
-pytest reads every name of a plugin.
+Every pytest run in the environment loads this module, so it only looks out for scenarios, probes
+and tests that ask for `agent_lab`. The rest of the plugin is imported when it sees one. No import
+here is lazy, as pytest reads every name of a plugin.
 """
 
 import gc
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,20 @@ def _is_taken(parser: pytest.Parser, name: str) -> bool:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim(id, sentence, ...): this function is a clivet probe")
+    config.addinivalue_line("markers", "agent_lab(cli, ...): this test is only for these CLIs")
     config.pluginmanager.register(_Lookout(config), "clivet-lookout")
+
+
+@pytest.fixture
+def clivet_build(request: pytest.FixtureRequest) -> Any:
+    """Its parameters run a test that uses `agent_lab` once for each build."""
+    return getattr(request, "param", None)
+
+
+@pytest.fixture
+def agent_lab(request: pytest.FixtureRequest, clivet_build: Any) -> Iterator[Any]:
+    """A real CLI with a fresh home, workspace and scripted model, once for each --cli."""
+    yield from _load(request.config, "own_tests").open(request, clivet_build)
 
 
 def _load(config: pytest.Config, part: str) -> Any:
@@ -108,11 +121,17 @@ class _Lookout:
         if any(mark.name == "claim" for mark in marks):
             self._collection().expect_probe(collector, name, obj)
 
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if "clivet_build" in metafunc.fixturenames:
+            _load(self._config, "own_tests").parametrize(metafunc)
+
     # Under pytest-xdist this process collects nothing, and learns of claims from the reports.
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         if not self._is_worker and hasattr(report, "clivet"):
             _load(self._config, "results").take(report)
+        elif not self._is_worker and hasattr(report, "clivet_kept"):
+            _load(self._config, "own_tests").note_kept(report.clivet_kept)
 
     pytest_collectreport = pytest_runtest_logreport
 

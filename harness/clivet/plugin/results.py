@@ -54,7 +54,7 @@ class Results:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        if not hasattr(report, "clivet") or report.failed:
+        if not hasattr(report, "clivet") or report.failed or report.when == "teardown":
             return None
         outcome = str(dict(report.user_properties)["outcome"])
         category = {"fails": "xfailed", "not-run": "skipped"}.get(outcome, "passed")

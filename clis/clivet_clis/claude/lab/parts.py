@@ -3,6 +3,7 @@
 from clivet.clis.base import LabParts
 from clivet_clis.claude.lab.package import ClaudePackage
 lazy from clivet_clis.claude.lab.dialect import DIALECT
+lazy from clivet_clis.claude.lab.integration import ClaudeIntegration
 lazy from clivet_clis.claude.lab.raw import ClaudeRaw
 lazy from clivet_clis.claude.lab.setup import ClaudeSetup
 lazy from clivet_clis.claude.lab.terminal import ClaudeInterface
@@ -13,5 +14,6 @@ LAB = LabParts(
     dialect=lambda: DIALECT,
     raw=lambda: ClaudeRaw,
     terminal=lambda: ClaudeInterface(),
+    integration=lambda: ClaudeIntegration(),
     by_default=True,
 )

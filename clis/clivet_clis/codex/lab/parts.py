@@ -3,6 +3,7 @@
 from clivet.clis.base import LabParts
 from clivet_clis.codex.lab.package import CodexPackage
 lazy from clivet_clis.codex.lab.dialect import DIALECT
+lazy from clivet_clis.codex.lab.integration import CodexIntegration
 lazy from clivet_clis.codex.lab.raw import CodexRaw
 lazy from clivet_clis.codex.lab.setup import CodexSetup
 lazy from clivet_clis.codex.lab.terminal import CodexInterface
@@ -13,5 +14,6 @@ LAB = LabParts(
     dialect=lambda: DIALECT,
     raw=lambda: CodexRaw,
     terminal=lambda: CodexInterface(),
+    integration=lambda: CodexIntegration(),
     by_default=True,
 )

@@ -3,6 +3,7 @@
 from clivet.clis.base import LabParts
 from clivet_clis.grok.lab.package import GrokPackage
 lazy from clivet_clis.grok.lab.dialect import DIALECT
+lazy from clivet_clis.grok.lab.integration import GrokIntegration
 lazy from clivet_clis.grok.lab.raw import GrokRaw
 lazy from clivet_clis.grok.lab.setup import GrokSetup
 lazy from clivet_clis.grok.lab.terminal import GrokInterface
@@ -13,5 +14,6 @@ LAB = LabParts(
     dialect=lambda: DIALECT,
     raw=lambda: GrokRaw,
     terminal=lambda: GrokInterface(),
+    integration=lambda: GrokIntegration(),
     by_default=True,
 )

@@ -94,7 +94,7 @@ def _mcp_server(lab: Lab, name: str, server: schema.McpServer) -> McpServer:
 class ScriptedRule:
     """A rule of the file as the model server takes it, and the replies that it has given."""
 
-    def __init__(self, source: Source, context: Context, participants: Participants) -> None:
+    def __init__(self, source: Source, context: Context, participants: Participants | None) -> None:
         self.given: list[schema.Block] = []
         self.source, self._context, self._participants = source, context, participants
         trigger = trigger_of(source, context)
@@ -110,7 +110,9 @@ class ScriptedRule:
         )
 
     def _applies(self, request: model.Request) -> bool:
-        return self._task is None or self._participants.is_asker(request, self._task)
+        if self._task is None or self._participants is None:
+            return True
+        return self._participants.is_asker(request, self._task)
 
     def _reply(self, groups: Mapping[str, str]) -> model.Reply:
         rule = self.source.build(schema.Rule, {**self._context, **groups})

@@ -1,0 +1,2 @@
+- when: What is the capital of (?P<country>\w+)
+  say: "{{ country }}? Lisbon."

@@ -1,0 +1,1 @@
+"""Files that the interpreters of a user's program load as they start."""
