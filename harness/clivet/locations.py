@@ -123,7 +123,7 @@ def _bundled(claim: str) -> str:
 @cache
 def _bundled_by_id() -> dict[str, str]:
     """Found without loading any, which is safe only because these files are ours."""
-    found = {}
+    found: dict[str, str] = {}
     for file, _ in claim_files([catalogue() / name for name in _FOLDERS]):
         text = file.read_text(encoding="utf-8")
         if file.suffix == ".py":

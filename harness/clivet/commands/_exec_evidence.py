@@ -11,6 +11,7 @@ from clivet.plugin import own_results
 from clivet.plugin.selection import Selection, Subject
 from clivet_reports import store
 from clivet_reports.assemble import Observation, assemble
+from clivet_reports.missing import Settled
 from clivet_reports.record import Outcome
 from clivet_runtime import __version__
 
@@ -38,6 +39,6 @@ def record(lab: AgentLab, spec: builds.Spec, args: argparse.Namespace, ending: E
         project=project_settings.top(Path.cwd()),
     )
     subject = Subject(spec.cli, lab.version, str(spec.path) if spec.path else None)
-    target = Selection.scripted([subject]).target(subject, lab.build.sha256)
+    target = Selection([subject], Settled(), None).target(subject, lab.build.sha256)
     for each in assemble([Observation(target=target, result=result)], __version__):
         store.write(locations.evidence(args.evidence, Path.cwd()), each)

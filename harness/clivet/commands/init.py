@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     if not source:
         print("For the workflows, set the repository variable CLIVET_SOURCE to git+URL-OF-CLIVET.")
     print(
-        "The nightly page shows reports/evidence; add a run of yours with --evidence reports/evidence."
+        "The nightly page shows reports/evidence; `--evidence reports/evidence` adds a run to it."
     )
     print("Next: clivet run scenarios")
     return 0

@@ -1,1 +1,1 @@
-"""Labs for users' own tests and commands: the `agent_lab` fixture, `clivet exec` and `clivet mcp`."""
+"""Labs for users' own tests and commands: `agent_lab`, `clivet exec` and `clivet mcp`."""

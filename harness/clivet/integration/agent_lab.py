@@ -19,7 +19,7 @@ from clivet.model.server import ModelServer
 from clivet_reports.text import printable
 from clivet_runtime.system import paths
 lazy from clivet.lab import plugins
-lazy from clivet_runtime import sessions
+lazy from clivet_runtime.sessions import Event, Session, home
 
 _SHOWN_REQUESTS, _SHOWN_EVENTS, _SHOWN_CHARACTERS = 3, 8, 200
 
@@ -88,7 +88,7 @@ class AgentLab:
                 raise ValueError(f"give a URL or a list of words, not {server!r}")
             self._lab.add_http_mcp(name, server, headers)
             return
-        program, *arguments = map(os.fspath, server)
+        program, *arguments = map(str, server)
         # As the program's own child, it gets the program's network: `npx` may have to fetch it.
         network = dict.fromkeys(environment.proxies(self._lab.env), "")
         network |= environment.proxies(self.env)
@@ -109,12 +109,12 @@ class AgentLab:
         return [request for request in self.model.requests if request.kind == "main"]
 
     @property
-    def sessions(self) -> list[sessions.Session]:
+    def sessions(self) -> list[Session]:
         """Those that have run, oldest first."""
-        return sessions.home(self.cli, self._lab.env).sessions()[::-1]
+        return home(self.cli, self._lab.env).sessions()[::-1]
 
     @property
-    def events(self) -> list[sessions.Event]:
+    def events(self) -> list[Event]:
         """What the CLI has logged, session by session."""
         return [event for session in self.sessions for event in session.read().events]
 

@@ -8,11 +8,11 @@ import pytest
 
 from clivet import locations, project_settings
 from clivet.plugin import own_results
+from clivet.plugin.own_run import Run
 from clivet.plugin.results import CellReport
 from clivet.plugin.selection import Selection
 from clivet_reports.assemble import Observation
 from clivet_reports.record import Outcome
-lazy from clivet.plugin.own_tests import Run
 
 
 def payload(item: pytest.Item, run: Run) -> str:

@@ -39,6 +39,6 @@ def result(
         basis=basis,
         path=kept(path),
         digest=hashlib.sha256(well_formed(source).encode()).hexdigest()[:16],
-        software=software.reached(project, source),
+        software=software.whole(project),
         reason=kept(reason),
     )

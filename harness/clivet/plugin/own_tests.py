@@ -6,7 +6,6 @@ import threading
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from typing import Any
 
 import pytest
@@ -16,27 +15,13 @@ from clivet.errors import ClivetError
 from clivet.integration.agent_lab import AgentLab, open_lab
 from clivet.integration.preload.clivet_redirect import redirecting
 from clivet.interrupts import as_interrupt
+from clivet.plugin.own_run import Run
 from clivet.plugin.selection import Selection, Subject
 lazy from clivet.plugin import own_evidence
 
 FIXTURE = "agent_lab"
 
 _NO_BUILD = "none of the CLIs that this test is for was selected"
-
-
-@dataclass
-class Run:
-    """One test on one build."""
-
-    subject: Subject
-    lab: AgentLab
-    reports: list[pytest.TestReport] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    asked: bool = False
-
-    @property
-    def passed(self) -> bool:
-        return [report.passed for report in self.reports] == [True, True]
 
 
 _RUN = pytest.StashKey[Run]()

@@ -59,6 +59,14 @@ def reached(
     return tuple(sorted(found))
 
 
+@cache
+def whole(project: Path) -> tuple[Software, ...]:
+    """A project's own tests can reach all of its code."""
+    files = set(filter(_is_code, _tracked(project) or _below(project)))
+    version, commit, digest = _version(project), _commit(project), _digest(files, project)
+    return (Software(name="the project", version=version, commit=commit, digest=digest),)
+
+
 def _copy(name: str, files: Mapping[str, Path], project: Path) -> Software:
     """Only which files can be run: their content is in the claim's own digest."""
     runnable = sorted(inner for inner, file in files.items() if file.stat().st_mode & 0o100)
