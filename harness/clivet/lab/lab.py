@@ -167,7 +167,8 @@ class Lab:
 
     def models(self, cli: str) -> Sequence[str]:
         """Two model ids. Sessions start on the first."""
-        return Models(lambda: _offered(self.builds[cli]))
+        named = self.live and self.live.gateway.model
+        return Models(lambda: (named,) if named else _offered(self.builds[cli]))
 
     def path(self, name: str) -> Path:
         """A path in the workspace, or in the home if it starts with `~/`."""
@@ -307,6 +308,10 @@ class Lab:
     def _go_live(self, live: Live) -> None:
         for cli in self.builds:
             live.require(cli)
+            if live.gateway.model:
+                chosen = features.of(cli).only_model(live.gateway.model)
+                self.env |= chosen.env
+                self._apply(chosen.settings)
         self.restore("retries")  # A real model's faults pass.
         if not self._unconfined:
             self._confine = Confinement(self.root, self.builds, self.env).command
