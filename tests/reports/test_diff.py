@@ -17,7 +17,7 @@ def test_verdicts_come_first_then_fields_then_tools(clivet, evidence):
             shapes=NEW + tool_shapes(["read", "exec"]),
         ),
     )
-    assert clivet("diff", "codex", "1.0.0", "2.0.0")[1].splitlines() == [
+    assert clivet("diff", "--no-run", "codex", "1.0.0", "2.0.0")[1].splitlines() == [
         "codex 1.0.0 -> 2.0.0, over 1 claim that both ran",
         "",
         "Verdicts",
@@ -38,8 +38,8 @@ def test_verdicts_come_first_then_fields_then_tools(clivet, evidence):
     assert (
         clivet("diff")
         == clivet("diff", "Codex", "1.0.0")
-        == clivet("diff", "codex", "1.0.0", "latest")
-        == clivet("diff", "codex", "1.0.0", "2.0.0")
+        == clivet("diff", "--no-run", "codex", "1.0.0", "latest")
+        == clivet("diff", "--no-run", "codex", "1.0.0", "2.0.0")
     )
 
 
@@ -53,7 +53,7 @@ def test_a_field_that_many_kinds_gained_is_one_change(clivet, evidence):
 
 def test_the_same_version_twice_is_empty(clivet, evidence):
     saved(evidence, record("1.0.0", shapes=OLD), record("1.0.0", shapes=NEW))
-    assert clivet("diff", "codex", "1.0.0", "1.0.0")[1].endswith("\nNo differences.\n")
+    assert clivet("diff", "--no-run", "codex", "1.0.0", "1.0.0")[1].endswith("\nNo differences.\n")
 
 
 def test_what_only_one_version_ran_changes_nothing(clivet, evidence):
@@ -64,14 +64,16 @@ def test_what_only_one_version_ran_changes_nothing(clivet, evidence):
         record("2.0.0", result("added"), result("edited", "fails", digest="second"), shapes=NEW),
         record("2.0.0", result("both", "fails"), shapes=NEW, mode="live"),
     )
-    [diff] = json.loads(clivet("diff", "codex", "1.0.0", "2.0.0", "--format", "json")[1])
+    [diff] = json.loads(
+        clivet("diff", "--no-run", "codex", "1.0.0", "2.0.0", "--format", "json")[1]
+    )
     assert diff["verdicts"] == diff["log"] == []
     assert diff["not_compared"] == ["added", "crashed", "edited"]
 
 
 def test_a_version_with_no_evidence_names_the_run_that_makes_it(clivet, evidence):
     saved(evidence, record("1.0.0"))
-    code, _, errors = clivet("diff", "codex", "1.0.0", "2.0.0")
+    code, _, errors = clivet("diff", "--no-run", "codex", "1.0.0", "2.0.0")
     assert code == 2 and "clivet run --cli codex@1.0.0 --cli codex@2.0.0" in errors
 
 

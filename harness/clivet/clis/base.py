@@ -89,5 +89,7 @@ class LabParts:
     """A `clivet.terminal.interface.Interface`. Without it, the terminal route is not run."""
     integration: Callable[[], Any] | None = None
     """A `clivet.clis.integrating.Integration`, which users' own tests and plugins need."""
+    survey: Path | None = None
+    """The folder of its survey's situations. Without it, `clivet diff` compares claims alone."""
     by_default: bool = False
     """Whether a run that names no CLI covers this one."""

@@ -2,23 +2,33 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from clivet import builds, locations
 from clivet.commands._evidence import add_evidence_option
 from clivet.errors import ClivetError, UsageError
-from clivet_reports import store
+from clivet_reports import store, surveys
 from clivet_reports.bisect import NoBoundary, Trial, find_boundary, trial_of
 from clivet_reports.text import printable
 from clivet_reports.versions import version_key
+lazy from clivet.survey import keeping
+lazy from clivet.survey.again import Repeat
+
+_FINDING = re.compile(r"[0-9a-fA-F]{6}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="the scenario or probe to run")
+    parser.add_argument(
+        "path",
+        metavar="PATH|ID",
+        help="the scenario or probe to run, or a finding's id from `clivet diff`",
+    )
     parser.add_argument("--cli", required=True, type=str.lower)
     parser.add_argument(
         "--good", required=True, metavar="A", help="a version that behaves as before"
@@ -33,16 +43,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    selection = [locations.locate(args.path)]
+    is_finding = _FINDING.fullmatch(args.path) and not Path(args.path).exists()
+    selection = [] if is_finding else [locations.locate(args.path)]
     versions = _versions(args.cli, args.good, args.bad)
     for option, value in (("-k", args.k), ("--via", args.via), ("--repeat", args.repeat)):
         selection += [option, value] if value else []
+    if is_finding and selection:
+        raise UsageError(f"{selection[0]} chooses among claims, and {args.path} is a finding")
+    if is_finding:
+        judge = _finding_judge(args.path.lower(), args.cli, versions, args.evidence)
+    else:
+        judge = partial(_claim_trial, selection, args.cli, versions, args.evidence)
     print(f"{len(versions)} published versions of {args.cli} from {versions[0]} to {versions[-1]}")
 
     def attempt(version: str) -> Trial:
         print(f"  {version}: ", end="", flush=True)
-        is_end = version in (versions[0], versions[-1])
-        trial = _run_once([*selection, "--cli", f"{args.cli}@{version}"], args.evidence, is_end)
+        trial = judge(version)
         print(printable(trial.summary), flush=True)
         return trial
 
@@ -75,6 +91,40 @@ def _versions(cli: str, good: str, bad: str) -> list[str]:
     if start == stop:
         raise UsageError("--good and --bad are the same version")
     return list(published[start : stop + 1] if start < stop else published[stop : start + 1][::-1])
+
+
+def _finding_judge(
+    id: str, cli: str, versions: Sequence[str], evidence: Path
+) -> Callable[[str], Trial]:
+    """Each version plays only the situation that shows the finding."""
+    for end in (versions[0], versions[-1]):
+        keeping.check_age(cli, end)
+    ends = [keeping.ensure(evidence, builds.Spec(cli, v)) for v in (versions[0], versions[-1])]
+    found = next((f for f in surveys.compare(ends[0], ends[1]).findings if f.id == id), None)
+    if found is None:
+        raise UsageError(
+            f"`clivet diff {cli} {versions[0]} {versions[-1]} --all` has no finding {id}"
+        )
+    print(printable(f"{found.title}: {found.items[0].subject}"))
+    repeat = Repeat(found, ends[0], ends[1])
+
+    def judge(version: str) -> Trial:
+        try:
+            shown = repeat.shows(ends[0], repeat.play(version))
+        except ClivetError as error:
+            shown = str(error)
+        if isinstance(shown, str):
+            return Trial(None, shown)
+        return Trial({(id, "survey"): shown}, "changed" if shown else "as before")
+
+    return judge
+
+
+def _claim_trial(
+    selection: Sequence[str], cli: str, versions: Sequence[str], evidence: Path, version: str
+) -> Trial:
+    is_end = version in (versions[0], versions[-1])
+    return _run_once([*selection, "--cli", f"{cli}@{version}"], evidence, is_end)
 
 
 def _run_once(arguments: Sequence[str], evidence: Path, is_end: bool) -> Trial:

@@ -1,5 +1,7 @@
 """What the harness needs of Claude Code."""
 
+from pathlib import Path
+
 from clivet.clis.base import LabParts
 from clivet_clis.claude.lab.package import ClaudePackage
 lazy from clivet_clis.claude.lab.dialect import DIALECT
@@ -15,5 +17,6 @@ LAB = LabParts(
     raw=lambda: ClaudeRaw,
     terminal=lambda: ClaudeInterface(),
     integration=lambda: ClaudeIntegration(),
+    survey=Path(__file__).with_name("survey"),
     by_default=True,
 )

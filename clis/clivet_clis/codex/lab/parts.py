@@ -1,5 +1,7 @@
 """What the harness needs of Codex."""
 
+from pathlib import Path
+
 from clivet.clis.base import LabParts
 from clivet_clis.codex.lab.package import CodexPackage
 lazy from clivet_clis.codex.lab.dialect import DIALECT
@@ -15,5 +17,6 @@ LAB = LabParts(
     raw=lambda: CodexRaw,
     terminal=lambda: CodexInterface(),
     integration=lambda: CodexIntegration(),
+    survey=Path(__file__).with_name("survey"),
     by_default=True,
 )

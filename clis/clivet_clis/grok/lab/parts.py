@@ -1,5 +1,7 @@
 """What the harness needs of Grok."""
 
+from pathlib import Path
+
 from clivet.clis.base import LabParts
 from clivet_clis.grok.lab.package import GrokPackage
 lazy from clivet_clis.grok.lab.dialect import DIALECT
@@ -15,5 +17,6 @@ LAB = LabParts(
     raw=lambda: GrokRaw,
     terminal=lambda: GrokInterface(),
     integration=lambda: GrokIntegration(),
+    survey=Path(__file__).with_name("survey"),
     by_default=True,
 )

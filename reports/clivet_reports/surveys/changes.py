@@ -1,0 +1,117 @@
+"""The facts that differ between two surveys, each told once with the situations that show it."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from clivet_reports.surveys.survey import SEPARATOR, Facts, Observed, Survey, prose_of
+from clivet_reports.surveys.topics import Change
+
+_CALL_TOPICS = ("call", "result")
+
+
+class Difference(Struct):
+    topic: str
+    path: tuple[str, ...]
+    change: Change
+    before: tuple[str, ...]
+    """The values that went. Those that stayed are in neither."""
+    after: tuple[str, ...]
+    scenes: list[str]
+    opt_out: str = ""
+    """An opt-out under which it happens."""
+    words: str = ""
+    """What the newer version said, or the value that stands for that."""
+
+    @property
+    def key(self) -> str:
+        return " ".join(filter(None, [self.topic, *self.path]))
+
+
+class Gap(Struct):
+    """A situation that was not compared, or only in part."""
+
+    situation: str
+    reason: str
+
+
+def differences(old: Survey, new: Survey) -> tuple[list[Difference], list[Gap]]:
+    found: dict[object, Difference] = {}
+    gaps = []
+    for name in new.situations | old.situations:
+        before, after = old.situations.get(name), new.situations.get(name)
+        if reason := _not_comparable(old, before, new, after):
+            gaps.append(Gap(name, reason))
+            continue
+        assert before and after
+        if cuts := [f"{s.version} {o.cut}" for s, o in ((old, before), (new, after)) if o.cut]:
+            gaps.append(Gap(name, f"both {after.cut}" if before.cut == after.cut else cuts[-1]))
+        for each in _in_situation(name, before, after):
+            is_prose = each.after and prose_of(each.after[0])
+            values = () if is_prose or each.topic == "size" else (each.before, each.after)
+            known = found.setdefault((each.topic, each.path, each.change, values), each)
+            if known is not each:
+                known.scenes += each.scenes
+                known.opt_out = known.opt_out or each.opt_out
+    return list(found.values()), gaps
+
+
+def situation_of(scene: str) -> str:
+    return scene.partition(": ")[0]
+
+
+def _not_comparable(
+    old: Survey, before: Observed | None, new: Survey, after: Observed | None
+) -> str:
+    for survey, observed in ((old, before), (new, after)):
+        if observed is None:
+            return f"not surveyed on {survey.version}"
+        if observed.error:
+            return f"could not run on {survey.version}: {observed.error}"
+    assert before and after
+    return "" if before.digest == after.digest else "defined differently in the two surveys"
+
+
+def _in_situation(name: str, before: Observed, after: Observed) -> Iterator[Difference]:
+    cut = bool(before.cut or after.cut)
+    for scene in after.scenes | before.scenes:
+        old, new = before.scenes.get(scene, {}), after.scenes.get(scene, {})
+        if old == new:
+            continue
+        where = f"{name}: {scene}" if scene else name
+        if not (old and new):
+            if not cut:  # Such as a sub-agent that no longer starts. Its facts go with it.
+                ending = [("took place",), ("did not take place",)][:: 1 if old else -1]
+                yield Difference("ending", (), "changed", ending[0], ending[1], [where])
+            continue
+        for each in _in_scene(old, new, cut):
+            each.scenes = [where]
+            each.opt_out = after.about if after.opt_out else ""
+            if each.topic == "ending":
+                each.words = after.words
+            yield each
+
+
+def _in_scene(old: Facts, new: Facts, cut: bool) -> Iterator[Difference]:
+    keys = sorted(key for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+    lone = {key for key in keys if key not in old or key not in new}
+    for key in keys:
+        topic, *path = key.split(SEPARATOR)
+        # What a run that ended early lacks says nothing.
+        if cut and (key in lone or path == ["screen"] or topic not in ("ending", *_CALL_TOPICS)):
+            continue
+        if any(SEPARATOR.join([topic, *path[:n]]) in lone for n in range(1, len(path))):
+            continue
+        if topic in ("result", "length") and SEPARATOR.join(["call", *path]) in keys:
+            continue
+        went = tuple(value for value in old.get(key, ()) if value not in new.get(key, ()))
+        came = tuple(value for value in new.get(key, ()) if value not in old.get(key, ()))
+        change: Change = "changed" if went else "grown"
+        if key in lone:
+            change = "gone" if key in old else "new"
+        if topic == "tool" and len(path) > 1:
+            topic = "parameter"
+        found = Difference(topic, tuple(path), change, went, came, [])
+        if topic == "call":
+            found.words = "".join(new.get(SEPARATOR.join(["result", *path]), ())[:1])
+        yield found

@@ -1,0 +1,3 @@
+from tests.reports.conftest import clivet, evidence
+
+__all__ = ["clivet", "evidence"]
