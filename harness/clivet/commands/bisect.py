@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from clivet import builds, locations
+from clivet import builds, locations, options
 from clivet.commands._evidence import add_evidence_option
 from clivet.errors import ClivetError, UsageError
 from clivet_reports import store, surveys
@@ -39,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-k", metavar="EXPR", help="run only the claims that match")
     parser.add_argument("--via", metavar="ROUTE", help="run only this route")
     parser.add_argument("--repeat", metavar="N", help="run each version N times")
+    for name in options.LIVE:
+        parser.add_argument(f"--{name}", **options.OPTIONS[name])
     add_evidence_option(parser)
 
 
@@ -48,8 +50,9 @@ def run(args: argparse.Namespace) -> int:
     versions = _versions(args.cli, args.good, args.bad)
     for option, value in (("-k", args.k), ("--via", args.via), ("--repeat", args.repeat)):
         selection += [option, value] if value else []
+    selection += options.words(args, options.LIVE)
     if is_finding and selection:
-        raise UsageError(f"{selection[0]} chooses among claims, and {args.path} is a finding")
+        raise UsageError(f"{selection[0]} is for claims, and {args.path} is a finding")
     if is_finding:
         judge = _finding_judge(args.path.lower(), args.cli, versions, args.evidence)
     else:

@@ -218,8 +218,8 @@ def _expanded(written: Json, parts: Json, used: set[str]) -> Json:
         if name not in used:
             used.add(name)
             whole = _merged(whole, _expanded(parts[name], parts, used))
-    whole = _merged(whole, {key: value for key, value in written.items() if key != "use"})
-    return whole
+    own = {key: value for key, value in written.items() if key != "use"}
+    return dict(_merged(whole, own))
 
 
 def _merged(old: Any, new: Any) -> Any:

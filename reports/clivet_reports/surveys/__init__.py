@@ -36,6 +36,7 @@ def history(surveys: Sequence[Survey]) -> list[Comparison]:
 
 def history_page(surveys: Sequence[Survey], templates: Path | None = None) -> str:
     """What changed in each release, as Markdown, with each CLI's newest release first."""
-    releases = sorted(history(surveys)[::-1], key=lambda each: (each.cli, each.platform))
+    releases = history(surveys)[::-1]
+    releases.sort(key=lambda each: (each.cli, each.platform))
     pages = [lay_out(release, _LINES_FOR_A_RELEASE) for release in releases]
     return render("changes.md", templates, pages=pages)

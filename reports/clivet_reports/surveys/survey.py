@@ -66,7 +66,7 @@ def prose_of(value: str) -> tuple[str, int] | None:
 
 
 def path_of(evidence: Path, cli: str, version: str, platform: str) -> Path:
-    return evidence / SURVEYS / (re.sub(r"[^\w.-]", "_", f"{cli}-{version}-{platform}") + _SUFFIX)
+    return evidence / SURVEYS / (re.sub(r"[^\w.+-]", "_", f"{cli}-{version}-{platform}") + _SUFFIX)
 
 
 def write(evidence: Path, survey: Survey) -> Path:
@@ -92,7 +92,7 @@ def index(evidence: Path) -> dict[tuple[str, str], dict[str, Path]]:
     """For each CLI and platform, the file of each version, oldest first. No file is opened."""
     found: dict[tuple[str, str], dict[str, Path]] = {}
     for path in sorted(evidence.glob(f"**/{SURVEYS}/*{_SUFFIX}")):
-        name = re.fullmatch(r"(.+?)-(\d.*)-(\w+-\w+)", path.name.removesuffix(_SUFFIX))
+        name = re.fullmatch(r"(.+?)-(\d.*?)-([a-z]+\d*-\w+(?:-musl)?)", path.name.removesuffix(_SUFFIX))
         if name:
             found.setdefault((name[1], name[3]), {})[name[2]] = path
     return {line: _by_version(paths) for line, paths in sorted(found.items())}
