@@ -44,6 +44,13 @@ def test_a_branch_gets_the_commits_and_the_rest_and_the_users_files_stay(world):
     assert not world.box.changes().has_work
 
 
+def test_a_branch_takes_the_only_work_even_if_the_task_switched_back(world):
+    world.commit({"a": "old\n"})
+    world.run("git checkout -qb side; echo new > a; git commit -qam new; git checkout -q main")
+    world.box.land(branch="fix")
+    assert world.outside("git show fix:a") == "new\n"
+
+
 def test_a_branch_does_not_undo_what_the_user_has_committed_since(world):
     world.commit({"list": "first\n2\n3\n4\nlast\n", "b": "b"})
     world.run("sed -i s/first/TASK/ list")

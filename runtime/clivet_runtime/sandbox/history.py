@@ -33,6 +33,12 @@ class Tip:
     """What it is called once it has landed."""
     repository: str
 
+    @property
+    def is_branch(self) -> bool:
+        return self.name not in ("stash", "staged") and not self.name.startswith(
+            ("tags/", "notes/")
+        )
+
 
 class History:
     def __init__(

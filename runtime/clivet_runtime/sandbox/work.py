@@ -117,6 +117,10 @@ class Work:
         message = f"Uncommitted work of task {self._task}"
         commit = self._history(main).commit(start, written, covered, message)
         head = self._history(main).head(start)
+        own_tips = [tip for tip in found.commits if tip.repository == str(main.root)]
+        branches = [tip.commit for tip in own_tips if tip.is_branch]
+        if commit == head and len(branches) == 1:  # It may have left the branch that has its work.
+            commit = head = branches[0]
         found.commits = [tip for tip in found.commits if tip.commit != head]
         found.changes = [
             replace(each, conflict=False, markers=False, aside=None)
