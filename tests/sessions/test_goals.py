@@ -54,11 +54,17 @@ def test_the_database_with_the_highest_number_is_read(user):
     assert [goal["session"] for goal in user("goals", "--json").objects] == ["from 10"]
 
 
-def test_a_python_without_sqlite_loses_only_the_goals(user, monkeypatch):
+def test_a_python_without_sqlite_loses_only_the_goals(user):
     goals.create(user.homes["codex"]).close()
-    monkeypatch.setitem(sys.modules, "sqlite3", None)
-    assert "built without SQLite" in user("goals").err
-    assert user("list").code == user("read", "Fork").code == 0
+    code = """if True:
+        import sys
+        sys.modules["sqlite3"] = None
+        from clivet_runtime.commands import main
+        print([main(["sessions", *words]) for words in (["goals"], ["list"], ["read", "Fork"])])
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert "built without SQLite" in done.stderr
+    assert done.stdout.endswith("[1, 0, 0]\n")
 
 
 def test_every_read_beside_a_busy_writer_sees_one_whole_commit(user):

@@ -1,8 +1,9 @@
-"""What a CLI's folder supplies for its session logs: where they are, and how a line reads."""
+"""What a CLI's folder supplies for its session logs: where they are, and how a record reads."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
+lazy from sqlite3 import Connection
 
 from clivet_runtime.clis.events import Damage, Event, Header
 
@@ -48,17 +49,29 @@ class Goal(NamedTuple):
 
 
 class Store(Protocol):
+    """Where a CLI's sessions are. `log` is the file that holds one, alone or with others."""
+
     def identify(self, log: Path) -> tuple[Path, str] | None:
         """The home and session id, if the path is named as this CLI names its logs."""
 
     def locate(self, home: Path, session_id: str) -> Path | None:
-        """The file that the CLI appends to."""
+        """The file that the CLI writes the session to."""
 
     def scan(self, home: Path) -> Iterable[Entry]:
-        """One entry for each session, without opening any log."""
+        """One entry for each session, without reading any conversation."""
 
     def names(self, home: Path, entries: list[Entry]) -> dict[str, str]:
         """The titles of those sessions that have one, by id."""
+
+    def holders(self, home: Path, session_id: str, log: Path) -> list[int]:
+        """The live processes that have the session open."""
+
+    def nudge_arguments(self, session_id: str, text: str, held: bool) -> list[str] | None:
+        """The CLI's arguments for giving the session a prompt, or None if there is no safe way."""
+
+
+class Files(Store, Protocol):
+    """Each session is one or more files of JSON lines."""
 
     def segments(self, home: Path, log: Path) -> list[Segment]:
         """The conversation's files, oldest first."""
@@ -72,11 +85,34 @@ class Store(Protocol):
     def children(self, home: Path, log: Path) -> list[tuple[str, Path]]:
         """The ids and logs of its native sub-agents, oldest first."""
 
-    def holders(self, home: Path, session_id: str, log: Path) -> list[int]:
-        """The live processes that have the session open."""
 
-    def nudge_arguments(self, session_id: str, text: str, held: bool) -> list[str] | None:
-        """The CLI's arguments for giving the session a prompt, or None if there is no safe way."""
+class Listed(NamedTuple):
+    """A session as a database lists it."""
+
+    id: str
+    updated: float
+    name: str | None
+    header: Header
+    markers: tuple[str, ...] = ()
+
+
+class Tables(Protocol):
+    """Each session is rows of one SQLite database. `sessions.rows.Rows` makes a `Store` of this."""
+
+    def file(self, home: Path) -> Path:
+        """The database, which need not exist."""
+
+    def listed(self, db: Connection, session_id: str | None) -> Iterable[Listed]:
+        """That session, or with None every one, oldest first."""
+
+    def records(self, db: Connection, session_id: str) -> Iterable[bytes]:
+        """The conversation in order, as one JSON text for each of the `Format`'s records.
+
+        Rows may change or go. So the format must give no event for one that is still being filled.
+        """
+
+    def holders(self, home: Path, session_id: str, log: Path) -> list[int]: ...
+    def nudge_arguments(self, session_id: str, text: str, held: bool) -> list[str] | None: ...
 
 
 class Plans(Protocol):

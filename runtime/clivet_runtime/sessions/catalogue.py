@@ -14,6 +14,7 @@ from clivet_runtime import clis
 from clivet_runtime.clis.events import LogError
 from clivet_runtime.clis.logs import Entry
 from clivet_runtime.sessions.homes import Home
+from clivet_runtime.sessions.rows import Rows, session_at
 from clivet_runtime.sessions.session import Session
 from clivet_runtime.text import one_line
 
@@ -73,7 +74,7 @@ class Catalogue:
             case []:
                 raise LogError(f"no session has the id, name or path {one_line(text)!r}")
             case [((_, session_id, log), home, _)] if log:
-                return Session(home.cli, session_id, home.path, Path(log))
+                return session_at(home.cli, session_id, home.path, Path(log))
             case [((_, session_id, _), home, _)]:
                 raise LogError(f"{home.cli} lists session {session_id}, but its log is gone")
             case several:
@@ -97,13 +98,14 @@ class Catalogue:
 def open_log(path: Path) -> Session:
     """The session in a log file, also one that was copied out of its home and renamed."""
     path = path.absolute()
+    names = [cli for cli in clis.names() if not isinstance(clis.get(cli).sessions.store, Rows)]
     # A path proves nothing: any log may have been copied to `projects/app/`, where Claude's are.
     placed = [
         Session(cli, known[1], known[0], path)
-        for cli in clis.names()
+        for cli in names
         if (known := clis.get(cli).sessions.store.identify(path))
     ]
-    for session in (*placed, *(Session(cli, path.stem, path.parent, path) for cli in clis.names())):
+    for session in (*placed, *(Session(cli, path.stem, path.parent, path) for cli in names)):
         head = session.head()
         if head.events or head.header.id:
             return (
@@ -111,7 +113,7 @@ def open_log(path: Path) -> Session:
             )
     if placed:
         return placed[0]
-    raise LogError(f"{path} is not a session log of {', '.join(clis.names())}")
+    raise LogError(f"{path} is not a session log of {', '.join(names)}")
 
 
 def _matching(home: Home, query: str, active_within: float | None) -> Iterable[Entry]:
@@ -136,7 +138,7 @@ def _row(home: Home, entry: Entry, name: str | None) -> Row:
     row = Row(home.cli, session_id, updated, name, markers=["no log"])
     if not log:
         return row
-    session = Session(home.cli, session_id, home.path, Path(log))
+    session = session_at(home.cli, session_id, home.path, Path(log))
     with suppress(OSError):
         glance = session.glance()
         header = glance.header
@@ -145,7 +147,7 @@ def _row(home: Home, entry: Entry, name: str | None) -> Row:
         row.path = log
         row.markers = [
             *(["sub-agent"] if header.parent else ["fork"] if header.forked_from else []),
-            *clis.get(home.cli).sessions.store.markers(session.path),
+            *session.markers(),
         ]
     return row
 

@@ -1,15 +1,17 @@
 """Querying a CLI's SQLite database without leaving a trace beside it.
 
 Opening a WAL database read-only still creates or rewrites its `-shm` file, and opening it as
-immutable misses whatever is in the `-wal` file. So a private copy is opened instead.
+immutable misses whatever is in the `-wal` file. So the way in depends on which of those exist.
 """
 
 import shutil
 import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
+lazy import sqlite3
 
 from clivet_runtime.clis.events import LogError
 
@@ -17,52 +19,84 @@ _PATIENCE_SECONDS = 5
 _WAL_HEADER_BYTES = 32
 
 
-def read_table(database: Path, table: str) -> list[dict[str, Any]] | None:
-    """Every row of the table as last committed, or None if the database has no such table."""
+def query[T](database: Path, read: Callable[[sqlite3.Connection], T], *, small: bool = False) -> T:
+    """What `read` makes of one commit of the database. It may be called more than once.
+
+    A `small` one is copied where it has a WAL. Else SQLite, when run by root, sets the owner of the
+    files beside it to what it is, which moves their change time.
+    """
     try:
-        import sqlite3
+        failures = (OSError, sqlite3.Error)
     except ImportError:
         raise LogError(f"cannot read {database}: this Python was built without SQLite") from None
-    with tempfile.TemporaryDirectory(prefix="dispatch-") as folder:
-        copy = Path(folder, "copy.sqlite")
-        try:
-            _copy(database, copy)
-            with closing(sqlite3.connect(copy)) as connection:
-                connection.row_factory = sqlite3.Row
-                connection.text_factory = lambda data: data.decode("utf-8", "replace")
-                query = "select 1 from sqlite_master where type = 'table' and name = ?"
-                if connection.execute(query, [table]).fetchone() is None:
-                    return None
-                return [dict(row) for row in connection.execute(f'select * from "{table}"')]
-        except (OSError, sqlite3.Error) as error:
-            raise LogError(f"cannot read {database}: {error}") from None
-
-
-def _copy(database: Path, copy: Path) -> None:
-    """Copy the database and then its WAL, again if they no longer belong together.
-
-    Frames added meanwhile do no harm, as SQLite ignores a torn end, and pages that a checkpoint
-    rewrote meanwhile are still in the WAL. A WAL that was restarted shows in its header.
-    """
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         before = _generation(database)
-        shutil.copyfile(database, copy)
-        _wal(copy).unlink(missing_ok=True)
-        with suppress(FileNotFoundError):
-            shutil.copyfile(_wal(database), _wal(copy))
-        if _generation(database) == before:
-            return
-    raise OSError(f"it changed during every copy for {_PATIENCE_SECONDS} s")
+        try:
+            with ExitStack() as stack:
+                address, is_locked = _address(database, small, stack)
+                db = sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True, autocommit=False)
+                stack.enter_context(closing(db))
+                db.row_factory = sqlite3.Row
+                db.text_factory = lambda data: data.decode("utf-8", "replace")
+                found = read(db)
+            if is_locked or _generation(database) == before:
+                return found
+        except failures as error:
+            if _generation(database) == before:
+                raise LogError(f"cannot read {database}: {error}") from None
+    raise LogError(f"cannot read {database}: it kept changing for {_PATIENCE_SECONDS} s")
+
+
+def read_table(database: Path, table: str) -> list[dict[str, Any]] | None:
+    """Every row of the table as last committed, or None if the database has no such table."""
+
+    def read(db: sqlite3.Connection) -> list[dict[str, Any]] | None:
+        known = "select 1 from sqlite_master where type = 'table' and name = ?"
+        if db.execute(known, [table]).fetchone() is None:
+            return None
+        return [dict(row) for row in db.execute(f'select * from "{table}"')]
+
+    return query(database, read, small=True)
+
+
+def revision(database: Path) -> object:
+    """Differs once a writer has begun a commit, which may show only a moment later."""
+    return _generation(database), _stamp(_beside(database, "wal")), _stamp(database)
+
+
+def _address(database: Path, small: bool, stack: ExitStack) -> tuple[str, bool]:
+    """The URI to open, and whether SQLite's own locks then keep a writer from tearing the read."""
+    uri, wal = database.absolute().as_uri(), _beside(database, "wal")
+    if not database.is_file():
+        raise FileNotFoundError("there is no such file")
+    if _beside(database, "journal").exists():
+        return f"{uri}?mode=ro", True
+    if not wal.exists():
+        return f"{uri}?immutable=1", False
+    if _beside(database, "shm").exists() and not small:
+        return f"{uri}?mode=ro&readonly_shm=1", True
+    # SQLite makes an index of the WAL, so it gets a copy. A torn end does no harm.
+    copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dispatch-")), "copy")
+    shutil.copyfile(database, copy)
+    shutil.copyfile(wal, _beside(copy, "wal"))
+    return copy.as_uri(), False
 
 
 def _generation(database: Path) -> object:
-    with suppress(FileNotFoundError), _wal(database).open("rb") as wal:
+    """Stays the same while a writer only adds to the WAL. A restart shows in the WAL's header."""
+    with suppress(OSError), _beside(database, "wal").open("rb") as wal:
         if header := wal.read(_WAL_HEADER_BYTES):
             return header
-    status = database.stat()
-    return status.st_mtime_ns, status.st_size
+    return _stamp(database)
 
 
-def _wal(database: Path) -> Path:
-    return database.with_name(f"{database.name}-wal")
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
+def _beside(database: Path, kind: str) -> Path:
+    return database.with_name(f"{database.name}-{kind}")

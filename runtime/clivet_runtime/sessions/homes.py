@@ -9,6 +9,7 @@ from clivet_runtime import clis
 from clivet_runtime.clis.events import LogError
 from clivet_runtime.clis.logs import Goal
 from clivet_runtime.paths import user_home
+from clivet_runtime.sessions.rows import session_at
 from clivet_runtime.sessions.session import Session
 
 _ID = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
@@ -26,12 +27,12 @@ class Home:
         log = _ID.fullmatch(session_id) and clis.get(self.cli).sessions.store.locate(
             self.path, session_id
         )
-        return Session(self.cli, session_id, self.path, log) if log else None
+        return session_at(self.cli, session_id, self.path, log) if log else None
 
     def sessions(self) -> list[Session]:
         """Every session with a log, native sub-agents included, newest first."""
         entries = sorted(clis.get(self.cli).sessions.store.scan(self.path), reverse=True)
-        return [Session(self.cli, id, self.path, Path(log)) for _, id, log in entries if log]
+        return [session_at(self.cli, id, self.path, Path(log)) for _, id, log in entries if log]
 
     def goals(self) -> list[Goal]:
         """The goals that the CLI has recorded, newest first. Most CLIs have no such thing."""

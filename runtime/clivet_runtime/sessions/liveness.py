@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
@@ -90,9 +89,6 @@ def survey(
 
 def _observe(session: Session, goal: str | None, scheduled: bool) -> Signs:
     # A parent that waits for a sub-agent writes nothing itself.
-    written = 0.0
-    for member in (session, *session.children()):
-        with suppress(OSError):
-            written = max(written, member.path.stat().st_mtime)
+    written = max(member.changed() for member in (session, *session.children()))
     quiet = max(0.0, time.time() - written)
     return Signs(session.ending().mid_turn, quiet, session.holders(), goal, scheduled)

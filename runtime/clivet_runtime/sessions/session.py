@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from clivet_runtime import clis
 from clivet_runtime.clis.events import KINDS, Damage, Event, Header, Kind, LogError
-from clivet_runtime.clis.logs import Batch, Segment, Store
+from clivet_runtime.clis.logs import Batch, Files, Segment
 from clivet_runtime.sessions import files
 from clivet_runtime.sessions.follow import growing_batches, once_each
 from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
@@ -19,7 +19,7 @@ from clivet_runtime.sessions.records import MAX_RECORD_BYTES, decode_whole
 DEFAULT_EVENTS = 20
 DEFAULT_WINDOW_BYTES = 1 << 20
 _HEAD_BYTES = 256 << 10
-_FOLLOW_SECONDS = 0.1
+FOLLOW_SECONDS = 0.1
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Session:
         limit: int = DEFAULT_EVENTS,
         kinds: Collection[Kind] = KINDS,
         window: int | None = DEFAULT_WINDOW_BYTES,
-        wait: Callable[[], object] = lambda: time.sleep(_FOLLOW_SECONDS),
+        wait: Callable[[], object] = lambda: time.sleep(FOLLOW_SECONDS),
     ) -> Iterator[Event]:
         """The last `limit` events (all, with no `window`), then each new one as it is written.
 
@@ -142,7 +142,7 @@ class Session:
     def records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Every readable record in full, bookkeeping included, with a name for its type."""
         type_of = clis.get(self.cli).sessions.format.type_of
-        for line in files.lines_of(self._segments()):
+        for line in self._lines():
             if isinstance(record := decode_whole(line), dict):
                 yield type_of(record), record
 
@@ -153,6 +153,21 @@ class Session:
             with suppress(OSError):
                 total += segment.path.stat().st_size
         return total
+
+    def changed(self) -> float:
+        """When it was last written to, in seconds since 1970. 0 if it is gone."""
+        with suppress(OSError):
+            return self.path.stat().st_mtime
+        return 0.0
+
+    def revision(self) -> object:
+        """A value that stays the same for as long as there is nothing new to read."""
+        status = self.path.stat()
+        return self.path, status.st_ino, status.st_size, status.st_mtime_ns
+
+    def markers(self) -> list[str]:
+        """What is special about the way it is stored."""
+        return self._store.markers(self.path)
 
     def children(self) -> list[Session]:
         """The CLI's own sub-agents of this session, oldest first."""
@@ -197,8 +212,11 @@ class Session:
             return True
 
     @property
-    def _store(self) -> Store:
-        return clis.get(self.cli).sessions.store
+    def _store(self) -> Files:
+        return cast("Files", clis.get(self.cli).sessions.store)
+
+    def _lines(self) -> Iterable[bytes]:
+        return files.lines_of(self._segments())
 
     def _segments(self) -> list[Segment]:
         return self._store.segments(self.home, self.path)
