@@ -31,7 +31,7 @@ class SessionLog:
     def read(self) -> Transcript:
         """Empty while there is no log. It is parsed again only when it has grown."""
         if session := self.session():
-            mark = (session.path, session.path.stat().st_size)
+            mark = session.revision()
             if mark != self._read[0]:
                 self._read = (mark, session.read())
         return self._read[1]

@@ -34,13 +34,18 @@ def query[T](database: Path, read: Callable[[sqlite3.Connection], T], *, small: 
         before = _generation(database)
         try:
             with ExitStack() as stack:
-                address, is_locked = _address(database, small, stack)
+                if _must_copy(database, small):
+                    address, is_steady = _copy(database, stack), True
+                    if _generation(database) != before:
+                        continue
+                else:
+                    address, is_steady = _address(database)
                 db = sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True, autocommit=False)
                 stack.enter_context(closing(db))
                 db.row_factory = sqlite3.Row
                 db.text_factory = lambda data: data.decode("utf-8", "replace")
                 found = read(db)
-            if is_locked or _generation(database) == before:
+            if is_steady or _generation(database) == before:
                 return found
         except failures as error:
             if _generation(database) == before:
@@ -65,22 +70,27 @@ def revision(database: Path) -> object:
     return _generation(database), _stamp(_beside(database, "wal")), _stamp(database)
 
 
-def _address(database: Path, small: bool, stack: ExitStack) -> tuple[str, bool]:
-    """The URI to open, and whether SQLite's own locks then keep a writer from tearing the read."""
-    uri, wal = database.absolute().as_uri(), _beside(database, "wal")
-    if not database.is_file():
-        raise FileNotFoundError("there is no such file")
-    if _beside(database, "journal").exists():
-        return f"{uri}?mode=ro", True
-    if not wal.exists():
-        return f"{uri}?immutable=1", False
-    if _beside(database, "shm").exists() and not small:
-        return f"{uri}?mode=ro&readonly_shm=1", True
-    # SQLite makes an index of the WAL, so it gets a copy. A torn end does no harm.
+def _must_copy(database: Path, small: bool) -> bool:
+    """SQLite would make an index for a WAL that has none."""
+    return _beside(database, "wal").exists() and (small or not _beside(database, "shm").exists())
+
+
+def _copy(database: Path, stack: ExitStack) -> str:
+    """SQLite ignores a torn end, and pages that a checkpoint rewrote are still in the WAL."""
     copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="dispatch-")), "copy")
     shutil.copyfile(database, copy)
-    shutil.copyfile(wal, _beside(copy, "wal"))
-    return copy.as_uri(), False
+    shutil.copyfile(_beside(database, "wal"), _beside(copy, "wal"))
+    return copy.as_uri()
+
+
+def _address(database: Path) -> tuple[str, bool]:
+    """The URI to open, and whether SQLite's own locks then keep a writer from tearing the read."""
+    if not database.is_file():
+        raise FileNotFoundError("there is no such file")
+    uri = database.absolute().as_uri()
+    if _beside(database, "wal").exists() or _beside(database, "journal").exists():
+        return f"{uri}?mode=ro&readonly_shm=1", True
+    return f"{uri}?immutable=1", False
 
 
 def _generation(database: Path) -> object:
