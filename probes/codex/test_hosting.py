@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from clivet import clis
 from clivet.model import Rule, Shell
 from clivet_runtime import sessions
 
@@ -14,7 +15,8 @@ REMINDER = "[dispatch]"
 
 def said(log, kind, text):
     """The turns in which the log has the text."""
-    return [event.turn for event in log.events if event.kind == kind and text in event.text]
+    events = clis.dialect("codex").without_scripts(log.events)
+    return [event.turn for event in events if event.kind == kind and text in event.text]
 
 
 @pytest.mark.claim(

@@ -132,5 +132,5 @@ def test_refusal_has_no_item(raw, model, check, sandbox="read-only"):
     codex = raw(sandbox=sandbox)
     codex.turn("write-it")
     check("no-item", not codex.seen("item/started/fileChange"), "there was an item")
-    calls = [event.tool for event in codex.log().events if event.kind == "tool_call"]
-    check("logged", calls == ["apply_patch"], f"the log holds the calls {calls}")
+    calls = [event.text for event in codex.log().events if event.kind == "tool_call"]
+    check("logged", sum("made.txt" in call for call in calls) == 1, f"the log holds {calls}")

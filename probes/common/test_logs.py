@@ -38,6 +38,13 @@ def plain_codex(record):
         yield "tool_call", json.loads(payload["arguments"])["cmd"]
     elif kind == "function_call_output":
         yield "tool_result", payload["output"]
+    elif kind == "custom_tool_call":
+        yield "tool_call", payload["input"]
+    elif kind == "CommandExecution":
+        yield "tool_call", item["command"][-1]
+        yield "tool_result", item["aggregated_output"]
+    elif kind == "custom_tool_call_output":
+        yield "tool_result", "\n".join(part["text"] for part in payload["output"])
     elif kind == "task_complete":
         yield "turn_end", ""
 

@@ -20,8 +20,8 @@ steps:
   - wait: child
 
 expect:
-  - {given: true, log: {task: child, kind: tool_call, tool: poke}}
-  - {given: true, log: {task: child, kind: tool_call, tool: wipe}}
+  - {given: true, log: {task: child, kind: tool_call, contains: second-call}}
+  - {given: true, log: {task: child, kind: tool_call, contains: third-call}}
   - file: {path: ~/mcp-lab.log, contains: look ran}
   - file: {path: ~/mcp-lab.log, lacks: poke ran}
   - id: destructive-refused

@@ -30,7 +30,10 @@ model:
       arguments: {subagent_type: "{{ role }}", description: A job, prompt: "Jot down {{ text }}", run_in_background: false}
   - <<: *delegate
     clis: [codex]
-    tool: {namespace: multi_agent_v1, name: spawn_agent, arguments: {agent_type: "{{ role }}", message: "Jot down {{ text }}"}}
+    tool:
+      namespace: collaboration
+      name: spawn_agent
+      arguments: {agent_type: "{{ role }}", task_name: job, fork_turns: none, message: "Jot down {{ text }}"}
   - <<: *delegate
     clis: [grok]
     tool:

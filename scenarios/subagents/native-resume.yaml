@@ -16,7 +16,8 @@ model:
     tool: {name: SendMessage, arguments: {to: "{{ child }}", summary: More, message: Write the codeword.}}
   - <<: *again
     clis: [codex]
-    tool: {namespace: multi_agent_v1, name: send_input, arguments: {target: "{{ child }}", message: Write the codeword.}}
+    recall: '"task_name":"(?P<child>/root/\w+)'
+    tool: {namespace: collaboration, name: followup_task, arguments: {target: "{{ child }}", message: Write the codeword.}}
   - <<: *again
     clis: [grok]
     tool: {name: spawn_subagent, arguments: {resume_from: "{{ child }}", description: More, prompt: Write the codeword.}}

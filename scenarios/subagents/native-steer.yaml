@@ -14,7 +14,8 @@ model:
     tool: {name: SendMessage, arguments: {to: "{{ child }}", summary: A change, message: "{{ message }}"}}
   - <<: *pass-on
     clis: [codex]
-    tool: {namespace: multi_agent_v1, name: send_input, arguments: {target: "{{ child }}", message: "{{ message }}"}}
+    recall: '"task_name":"(?P<child>/root/\w+)'
+    tool: {namespace: collaboration, name: send_message, arguments: {target: "{{ child }}", message: "{{ message }}"}}
   - <<: *pass-on
     clis: [grok]
     tool: {name: spawn_subagent, arguments: {resume_from: "{{ child }}", description: A change, prompt: "{{ message }}"}}

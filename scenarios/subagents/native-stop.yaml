@@ -11,8 +11,8 @@ model:
   - when: Delegate the job
     subagent: Please run `sh job.sh`.
   - clis: [codex]
-    when: '"agent_id":"(?P<child>[\w-]+)'
-    tool: {namespace: multi_agent_v1, name: wait_agent, arguments: {targets: ["{{ child }}"]}}
+    when: '"task_name":'
+    tool: {namespace: collaboration, name: wait_agent, arguments: {timeout_ms: 600000}}
 
 steps:
   - spawn:

@@ -303,6 +303,8 @@ def _call_text(call: _Payload) -> str:
 def _reported_status(tool: str, output: str) -> Status | None:
     if report := _REPORT.match(output):
         return "aborted" if report["aborted"] else "completed"
+    if tool.endswith(("send_message", "followup_task")) and not output:
+        return "completed"  # A message to another agent gets an answer only if it is refused.
     return "failed" if tool.startswith(_REPORTING_TOOLS) else None
 
 

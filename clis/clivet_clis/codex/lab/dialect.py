@@ -23,7 +23,7 @@ _NO_WORD = re.compile(r"\W", re.ASCII)
 
 class CodexDialect(Dialect):
     wire: Responses = Responses()
-    models = ("gpt-5.5", "gpt-6-sol")
+    models = ("gpt-6.3-astra", "gpt-6-sol")
     shell_tool = "exec_command"
     search_tool = "tool_search"
     script_tool = code_mode.RUN

@@ -52,7 +52,6 @@ class CodexSetup(Setup, Features):
         }
         return {
             _CONFIG: {
-                "model": DIALECT.models[0],
                 "model_provider": "lab",
                 "model_providers": {"lab": provider},
             }
