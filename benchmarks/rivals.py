@@ -1,4 +1,7 @@
-"""acpx and promptfoo, doing the floor's turn in a lab, on the same build and scripted model."""
+"""acpx and promptfoo, doing the floor's turn in a lab, on the same build and scripted model.
+
+Written for acpx 0.28.0, which needs the adapters `claude-agent-acp` and `codex-acp` beside it.
+"""
 
 import argparse
 import json

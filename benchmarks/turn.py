@@ -11,11 +11,12 @@ from clivet.builds import Build
 from clivet.lab import Lab
 
 
-def through_command(build: Build, *, warm: bool) -> float:
+def through_command(build: Build, *, one: bool, warm: bool) -> float:
     def job() -> None:
-        call(lab, "dispatch", "spawn", build.cli, "--tier", "full", PROMPT)
-        call(lab, "dispatch", "wait")
-        call(lab, "dispatch", "inbox")
+        call(lab, "dispatch", "run" if one else "spawn", build.cli, "--tier", "full", PROMPT)
+        if not one:
+            call(lab, "dispatch", "wait")
+            call(lab, "dispatch", "inbox")
 
     with Lab([build]) as lab:
         if warm:
@@ -24,14 +25,9 @@ def through_command(build: Build, *, warm: bool) -> float:
 
 
 def through_api(build: Build) -> float:
-    def job() -> None:
-        client.spawn(build.cli, PROMPT, tier="full")
-        client.wait()
-        client.inbox()
-
     with Lab([build]) as lab:
         client = lab.start_daemon()
-        return turn_time(lab, job)
+        return turn_time(lab, lambda: client.run(build.cli, PROMPT, tier="full"))
 
 
 def status(table: Table, rounds: int) -> None:
@@ -48,8 +44,9 @@ def turns(table: Table, build: Build, args: argparse.Namespace) -> None:
     jobs = {
         "floor": partial(bare_turn, build),
         "API": partial(through_api, build),
-        "warm": partial(through_command, build, warm=True),
-        "cold": partial(through_command, build, warm=False),
+        "run": partial(through_command, build, one=True, warm=True),
+        "three": partial(through_command, build, one=False, warm=True),
+        "cold": partial(through_command, build, one=True, warm=False),
     }
     if args.rivals:
         jobs["acpx"] = partial(rivals.acpx, args.rivals, build)
@@ -59,11 +56,14 @@ def turns(table: Table, build: Build, args: argparse.Namespace) -> None:
         detail = _detail({name: took[name] for name in (above, below)})
         table.row(f"{build.cli}: {work}", took[above] / took[below], detail=detail, **target)
 
-    row("`Client` / floor", "API", "floor", at_most=1.2)
-    row("spawn, wait, inbox / floor", "warm", "floor", at_most=1.2)
+    row("`Client.run` / floor", "API", "floor", at_most=1.1)
+    row("`dispatch run` / floor", "run", "floor", at_most=1.1)
+    row("`spawn`, `wait`, `inbox` / floor", "three", "floor", at_most=1.2)
+    row("`dispatch run` with no daemon / floor", "cold", "floor")
     if args.rivals:
-        row("acpx / spawn, wait, inbox", "acpx", "warm", at_least=3)
-        row("acpx / the same with no daemon", "acpx", "cold", at_least=2)
+        row("`acpx exec` / floor", "acpx", "floor")
+        row("`acpx exec` / `dispatch run`", "acpx", "run")
+        row("`acpx exec` / `dispatch run` with no daemon", "acpx", "cold", at_least=2.5)
 
 
 def _detail(took: dict[str, float]) -> str:

@@ -150,13 +150,13 @@ class Connection:
             raise DispatchError(f"{mismatch}, and it cannot be replaced: {refusal}") from None
 
     def _start(self, env: Mapping[str, str]) -> str | None:
-        argv = [sys.executable, "-P", "-m", "clivet_runtime.commands", "daemon", "run"]
+        argv = [sys.executable, "-P", "-m", "clivet_runtime.daemon", self._home]
         try:
             paths.private_dir(self._home)
             with locks.Lock(os.path.join(self._home, "start.lock"), START_SECS):
                 if version := self._connect():
                     return version
-                printed = detach.start([*argv, "--home", self._home], env, START_SECS)
+                printed = detach.start(argv, env, START_SECS)
         except OSError as error:
             # Another client may have held the lock for the whole of a slow start.
             printed = str(error) or f"it took over {START_SECS} s"

@@ -18,7 +18,7 @@ from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import MessageRefused, Notice, SessionOpened, Signal
 from clivet_runtime.clis.transport import Channel, JsonRpc, Message, Refused
 from clivet_runtime.paths import expand
-from clivet_runtime.sessions.follow import Cursor
+lazy from clivet_runtime.sessions.follow import Cursor
 
 _GO_ON = "Your turn ended before you had answered my last message. Act on it now."
 

@@ -2,22 +2,22 @@
 
 import asyncio
 import contextlib
-import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
+lazy import uuid
 
 from clivet_clis.grok import models, protocol, tiers, trust
 from clivet_clis.grok.flags import FLAGS
 from clivet_clis.grok.receipts import Receipts, awaits_answer
 from clivet_clis.grok.stream import Stream, tool_of
-from clivet_runtime import sessions
 from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
 from clivet_runtime.agents.turns import in_full
 from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import Blocked, MessageRead, SessionOpened, Signal
 from clivet_runtime.clis.transport import AgentError, Channel, JsonRpc, Message, Refused
-from clivet_runtime.sessions.follow import Cursor
+lazy from clivet_runtime import sessions
+lazy from clivet_runtime.sessions.follow import Cursor
 
 _NO_CHOICE = {"outcome": "cancelled"}
 

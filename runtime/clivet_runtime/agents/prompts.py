@@ -1,10 +1,10 @@
 """The words that dispatch adds to a message or to the system prompt."""
 
-import html
 import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
+lazy import html
 
 from clivet_runtime.clis.attachments import Attachment
 

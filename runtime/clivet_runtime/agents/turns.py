@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from clivet_runtime.clis import signals
-from clivet_runtime.clis.events import Part
 from clivet_runtime.clis.signals import Signal, TurnStatus
+lazy from clivet_runtime.clis.events import Part
 
 Answer = Callable[[bool, str], None]
 

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     stop.add_argument("--force", action="store_true", help="interrupt running tasks")
     serve = actions.add_parser("run")
     serve.add_argument("--home", required=True)
-    serve.add_argument("--idle-secs", type=common.number, default=600)
+    serve.add_argument("--idle-secs", type=common.number, default=daemon.IDLE_SECS)
 
 
 def run(args: argparse.Namespace) -> int:

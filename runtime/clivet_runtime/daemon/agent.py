@@ -4,11 +4,11 @@ import asyncio
 import contextlib
 import logging
 import os
-import random
 import sys
-import sysconfig
 from collections.abc import Callable, Mapping
 from pathlib import Path
+lazy import random
+lazy import sysconfig
 
 from clivet_runtime import config, identity
 from clivet_runtime.agents import drivers

@@ -1,10 +1,10 @@
 """The files of a data directory, apart from the store."""
 
 import logging
-import shutil
 from collections.abc import Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+lazy import shutil
 
 from clivet_runtime.daemon.durability import flush
 from clivet_runtime.daemon.records import Task

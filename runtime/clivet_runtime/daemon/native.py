@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
-from clivet_runtime.agents.turns import Turns
+from clivet_runtime import clis
 from clivet_runtime.clis.signals import Signal, TurnEnded
 from clivet_runtime.daemon.records import Task
 from clivet_runtime.errors import DispatchError
 lazy from clivet_runtime import sessions
+lazy from clivet_runtime.agents.turns import Turns
 lazy from clivet_runtime.sessions import Event, Home, Session
 lazy from clivet_runtime.sessions.catalogue import Catalogue
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def home(task: Task, env: Mapping[str, str]) -> str | None:
     """Where the CLI keeps the log. A sandboxed task's is in a layer that nobody else writes to."""
+    _ = clis.get(task.agent).sessions, Session  # Imports them, so that the turn need not wait.
     return None if task.sandbox else str(sessions.home(task.agent, env).path)
 
 

@@ -58,12 +58,15 @@ class Run:
         self._task = task
         self._fault: str | None = None
         self._unsaved: str | None = None
-        self._pauses = collision_pauses()
         self._input = asyncio.Event()
         self._ending: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._undecided: dict[str, asyncio.TimerHandle] = {}
         self._watchdog = Watchdog(around.settings.stall_minutes * 60, self._set_stalled)
         self.life = asyncio.create_task(self._live(previous))
+
+    @functools.cached_property
+    def _pauses(self) -> list[float]:
+        return collision_pauses()
 
     def wake(self) -> None:
         self._input.set()

@@ -14,7 +14,7 @@ from typing import Any
 
 from clivet_runtime import __version__, config, identity, replies
 from clivet_runtime.connection import DAEMON_LOCK, MAX_LINE_BYTES, START_SECS
-from clivet_runtime.daemon import cleanup, database, faults, recovery
+from clivet_runtime.daemon import IDLE_SECS, cleanup, database, faults
 from clivet_runtime.daemon.agent import Launcher
 from clivet_runtime.daemon.changes import Changes
 from clivet_runtime.daemon.collecting import Collecting
@@ -33,6 +33,7 @@ from clivet_runtime.system import detach, processes, server
 from clivet_runtime.system.locks import Lock
 from clivet_runtime.system.paths import private_dir
 from clivet_runtime.text import count
+lazy from clivet_runtime.daemon import recovery
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ _LAST_ANSWERS_SECS = 0.2
 _CONFIGURED = ("run", "spawn", "send", "models")
 
 
-def main(home: str | os.PathLike[str], idle_secs: float) -> int:
+def main(home: str | os.PathLike[str], idle_secs: float = IDLE_SECS) -> int:
     folders = Folders(Path(home).absolute())
     path = folders.home / database.FILE
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 from clivet_runtime import replies
 from clivet_runtime.agents import drivers
+from clivet_runtime.clis.driver import Launch
 from clivet_runtime.config import Config
 from clivet_runtime.daemon import native, rules, structured
 from clivet_runtime.daemon.agent import Launcher
@@ -42,7 +43,7 @@ class Starting:
         self._settings = settings
 
     async def spawn(self, call: Call, **options: Any) -> replies.Spawned:
-        task, left_out = await self._start(call, "spawn", options)
+        task, launch = await self._start(call, "spawn", options)
         if options.get("model") or options.get("effort"):
             await self._vet(task)
         return {
@@ -53,7 +54,7 @@ class Starting:
             "cwd": task.cwd,
             "delivery": await how_delivered(call, task, self._core.ledger, self._notifiers),
             "limits": drivers.kind(task.agent).limits.get(task.tier) or None,
-            "left_out": left_out,
+            "left_out": await _left_out(task, launch),
         }
 
     async def run(
@@ -65,17 +66,17 @@ class Starting:
         **options: Any,
     ) -> None:
         """The three flags say what the client wants to be sent while the task works."""
-        task, left_out = await self._start(call, "run", options)
+        task, launch = await self._start(call, "run", options)
         with Attendant(self._supervisor, call, task, approves, answers, progress) as attendant:
-            attendant.notices += filter(None, [left_out])
             if options.get("model") or options.get("effort"):
                 await self._vet(task)
+            attendant.notices += filter(None, [await _left_out(task, launch)])
             await attendant.attend(self._changes)
 
     async def _start(
         self, call: Call, command: str, options: Mapping[str, Any]
-    ) -> tuple[Task, str | None]:
-        """Returns the task, and what it goes without. All that can be refused is refused here."""
+    ) -> tuple[Task, Launch]:
+        """All that can be refused is refused here."""
         check_arguments(self._order, options)
         env = unconfined(call, command)
         order = await self._order(call, **options)
@@ -83,10 +84,9 @@ class Starting:
         draft.asked_model, draft.asked_effort = order.model, order.effort
         kind, launch = drivers.kind(order.agent), self._launcher.launch(draft, order.setup, env)
         kind.check(launch, order.files)
-        left_out = await asyncio.to_thread(kind.left_out, launch)
         task = self._core.tasks.spawn(call.caller, order)
         self._supervisor.adopt(task.id, env)
-        return task, left_out
+        return task, launch
 
     async def _order(
         self,
@@ -158,6 +158,11 @@ class Starting:
             await self._supervisor.released([task.id], STOP_SECS)
             self._launcher.folders.remove([task.id])
             raise UsageError(run.refusal)
+
+
+async def _left_out(task: Task, launch: Launch) -> str | None:
+    """It may run git, so the CLI starts meanwhile."""
+    return await asyncio.to_thread(drivers.kind(task.agent).left_out, launch)
 
 
 def _schema(text: str) -> dict[str, Any]:

@@ -7,9 +7,9 @@
 Nothing here needs a daemon or a CLI, starts a process, or looks at `os.environ` by itself.
 """
 
-from clivet_runtime.clis.events import KINDS, Damage, Event, Header, Kind, LogError, Status
 from clivet_runtime.sessions.homes import Home, find, home
-from clivet_runtime.sessions.session import Session, Transcript
+lazy from clivet_runtime.clis.events import KINDS, Damage, Event, Header, Kind, LogError, Status
+lazy from clivet_runtime.sessions.session import Session, Transcript
 
 __all__ = [
     "KINDS",
