@@ -41,6 +41,10 @@ class Integration(ABC):
     def http_server(self, name: str, url: str, headers: Mapping[str, str]) -> Settings:
         """An MCP server that speaks streamable HTTP."""
 
+    def waiting_for(self, server: str, seconds: int) -> tuple[Mapping[str, str], Settings]:
+        """The variables and settings that hold the first turn back until the server is up."""
+        return {}, {}
+
     def tool_searches(self, server: str, names: Sequence[str], request: Request) -> list[Tool]:
         """The calls by which a model gets this server's tools, if the request holds them back."""
         return []

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from clivet import builds, locations, options
+from clivet.commands import _bisect_command
 from clivet.commands._evidence import add_evidence_option
 from clivet.errors import ClivetError, UsageError
 from clivet_reports import store, surveys
@@ -26,6 +27,7 @@ _FINDING = re.compile(r"[0-9a-fA-F]{6}")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "path",
+        nargs="?",
         metavar="PATH|ID",
         help="the scenario or probe to run, or a finding's id from `clivet diff`",
     )
@@ -42,18 +44,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in options.LIVE:
         parser.add_argument(f"--{name}", **options.OPTIONS[name])
     add_evidence_option(parser)
+    _bisect_command.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    is_finding = _FINDING.fullmatch(args.path) and not Path(args.path).exists()
-    selection = [] if is_finding else [locations.locate(args.path)]
+    if bool(args.path) == bool(args.command):
+        raise UsageError("name a claim's path or a finding's id, or else give a command after --")
+    is_finding = args.path and _FINDING.fullmatch(args.path) and not Path(args.path).exists()
+    selection = [] if is_finding or args.command else [locations.locate(args.path)]
     versions = _versions(args.cli, args.good, args.bad)
     for option, value in (("-k", args.k), ("--via", args.via), ("--repeat", args.repeat)):
         selection += [option, value] if value else []
     selection += options.words(args, options.LIVE)
     if is_finding and selection:
         raise UsageError(f"{selection[0]} is for claims, and {args.path} is a finding")
-    if is_finding:
+    if args.command:
+        judge = _bisect_command.judge(args, selection)
+    elif is_finding:
         judge = _finding_judge(args.path.lower(), args.cli, versions, args.evidence)
     else:
         judge = partial(_claim_trial, selection, args.cli, versions, args.evidence)

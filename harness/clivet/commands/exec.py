@@ -18,7 +18,7 @@ from clivet_reports.text import printable
 lazy from clivet.commands import _exec_evidence
 lazy from clivet.integration import rules
 
-_DEFAULT_SECS = 900
+COMMAND_SECS = 900
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,16 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         " processes behind, does not pass."
     )
     parser.add_argument("--cli", **OPTIONS["cli"])
-    add_command_options(parser)
+    parser.add_argument(
+        "--model", dest="rules", type=Path, metavar="RULES.yaml", help="the scripted model's rules"
+    )
+    add_limits(parser, COMMAND_SECS, "end the command after this long")
     parser.add_argument("--keep", **OPTIONS["keep"])
     parser.add_argument("--evidence", metavar="DIR", help="record the outcome in this folder")
-
-
-def add_command_options(parser: argparse.ArgumentParser, rules: str = "--model") -> None:
-    parser.add_argument(
-        rules, dest="rules", type=Path, metavar="RULES.yaml", help="the scripted model's rules"
-    )
-    add_limits(parser, _DEFAULT_SECS, "end the command after this long")
 
 
 def add_limits(parser: argparse.ArgumentParser, seconds: float, meaning: str) -> None:
@@ -90,7 +86,7 @@ def run_on(
     spec: builds.Spec, args: argparse.Namespace, output: IO[bytes] | None = None
 ) -> command.Ending:
     script = rules.load(args.rules, spec.cli) if args.rules else []
-    keep, build = getattr(args, "keep", False), builds.fetch(spec)
+    keep, build = args.keep, builds.fetch(spec)
     with open_lab(
         [build], rules=script, keep=keep, workspace=_here(), passed=passed_variables(args)
     ) as lab:

@@ -103,7 +103,7 @@ def _estimate(args: argparse.Namespace, paths: list[str]) -> int:
     versions = (
         sum(_SWEEP_SIZE if ".." in spec else 1 for spec in args.cli)
         if args.cli
-        else len(clis.defaults())
+        else len(clis.chosen(Path.cwd()))
     )
     return claims * versions
 

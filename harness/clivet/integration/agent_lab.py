@@ -21,6 +21,7 @@ from clivet_runtime.system import paths
 lazy from clivet.lab import plugins
 lazy from clivet_runtime.sessions import Event, Session, home
 
+_SERVER_SECS = 60
 _SHOWN_REQUESTS, _SHOWN_EVENTS, _SHOWN_CHARACTERS = 3, 8, 200
 
 
@@ -83,6 +84,10 @@ class AgentLab:
         headers: Mapping[str, str] = {},
     ) -> None:
         """An MCP server: the words of a command for stdio, or a URL for HTTP."""
+        variables, settings = clis.integration(self.cli).waiting_for(name, _SERVER_SECS)
+        self.env |= variables
+        for path, document in settings.items():
+            self._lab.write(f"~/{path}", document)
         if isinstance(server, str):
             if not server.startswith(("http://", "https://")):
                 raise ValueError(f"give a URL or a list of words, not {server!r}")

@@ -24,6 +24,7 @@ from clivet.lab import folders, settings
 from clivet.lab.census import Census, descendants
 from clivet.lab.daemon import LabDaemon
 from clivet.lab.gates import Gate
+from clivet.lab.http_servers import HttpServers
 from clivet.lab.models import Models, two_of
 from clivet.model import Rule
 from clivet.model.live import Live
@@ -62,6 +63,7 @@ class Lab:
         self._started: set[str] = set()
         self._daemon_pids: list[int] = []
         self._gates_lock = threading.Lock()
+        self._servers = HttpServers()
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
@@ -86,6 +88,7 @@ class Lab:
             self._census, self._daemon = Census(self.home), LabDaemon(self.env)
             stack.callback(self._census.sweep, ())
             stack.callback(self._daemon.close)
+            stack.callback(self._servers.stop)
             folders.place_programs(self.root, self.builds, self.env)
             for cli in self.builds:
                 self._set_up(cli)
@@ -203,6 +206,18 @@ class Lab:
         for each in [cli] if cli else self.builds:
             self._apply(clis.setup(each).mcp_settings(name, server))
 
+    def serve(self, name: str, server: McpServer) -> str:
+        """Run an HTTP server until the lab ends. Returns its origin."""
+        program, *words = self.confined([server.command, *server.args])
+        log, options = (
+            self.home / f"mcp-{name}.out",
+            {"cwd": self.workspace, "preexec_fn": self.mark_child},
+        )
+        port = self._servers.start(
+            name, McpServer(program, words, server.env), self.env, log, **options
+        )
+        return f"http://127.0.0.1:{port}"
+
     def add_http_mcp(self, name: str, url: str, headers: Mapping[str, str]) -> None:
         for cli in self.builds:
             self._apply(clis.integration(cli).http_server(name, url, headers))
@@ -254,6 +269,7 @@ class Lab:
 
     def leftovers(self) -> list[str]:
         """The command lines of all that the lab started and that still runs, but for its daemon."""
+        self._servers.stop()
         daemon = None if self._confine else self.client().daemon_status()
         spared = [daemon["pid"]] if daemon else self._daemon_pids
         return self._census.survivors(self._daemon.guardians, spared, _EXIT_GRACE_SECS)

@@ -111,7 +111,9 @@ def _make(config: pytest.Config) -> Selection:
         raise ClivetError(f"{folder} is a file; --evidence takes a folder")
     subjects: dict[tuple[str, str], Subject] = {}
     for spec in (
-        spec for text in option.clivet_cli or clis.defaults() for spec in builds.resolve(text)
+        spec
+        for text in option.clivet_cli or clis.chosen(config.invocation_params.dir)
+        for spec in builds.resolve(text)
     ):
         version = spec.version or builds.fetch(spec).version
         subject = Subject(spec.cli, version, str(spec.path) if spec.path else None)

@@ -25,6 +25,10 @@ class ClaudeIntegration(Integration):
         server = {"type": "http", "url": url, "headers": dict(headers)}
         return {".claude.json": {"mcpServers": {name: server}}}
 
+    def waiting_for(self, server: str, seconds: int) -> tuple[Mapping[str, str], Settings]:
+        limits = ("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "MCP_CONNECT_TIMEOUT_MS", "MCP_TIMEOUT")
+        return dict.fromkeys(limits, f"{seconds}000") | {"MCP_CONNECTION_NONBLOCKING": "false"}, {}
+
     def offered(self, server: str, request: Request) -> Iterator[Offered]:
         for tool in request.body.get("tools", ()):
             if (bare := tool["name"].removeprefix(f"mcp__{server}__")) != tool["name"]:

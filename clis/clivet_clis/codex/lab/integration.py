@@ -32,6 +32,10 @@ class CodexIntegration(Integration):
         server = {"url": url, "http_headers": dict(headers)}
         return {".codex/config.toml": {"mcp_servers": {name: server}}}
 
+    def waiting_for(self, server: str, seconds: int) -> tuple[Mapping[str, str], Settings]:
+        wait = {"required": True, "startup_timeout_sec": seconds}
+        return {}, {".codex/config.toml": {"mcp_servers": {server: wait}}}
+
     def tool_searches(self, server: str, names: Sequence[str], request: Request) -> list[Tool]:
         if "exec" in request.tools:  # One script for each, since a long result is cut.
             ours = f"ALL_TOOLS.filter(tool => tool.name.startsWith({json.dumps(_prefix(server))}))"

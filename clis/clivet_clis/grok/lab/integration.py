@@ -22,6 +22,11 @@ class GrokIntegration(Integration):
         server = {"url": url, "headers": dict(headers)}
         return {".grok/config.toml": {"mcp_servers": {name: server}}}
 
+    def waiting_for(self, server: str, seconds: int) -> tuple[Mapping[str, str], Settings]:
+        return {}, {
+            ".grok/config.toml": {"mcp_servers": {server: {"startup_timeout_sec": seconds}}}
+        }
+
     def tool_searches(self, server: str, names: Sequence[str], request: Request) -> list[Tool]:
         """One for each, since a long result is cut."""
         return [Tool("search_tool", {"query": f"{server}__{name}", "limit": 3}) for name in names]
