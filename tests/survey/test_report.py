@@ -62,6 +62,15 @@ def test_one_cause_is_one_finding_however_many_situations_and_fields_show_it():
     assert ([item.subject for item in finding.items], finding.situations) == (["Grep"], ["a", "b"])
 
 
+def test_a_tool_that_moves_into_a_namespace_is_one_change():
+    old = {"tool|mcp__probe__ping": "function", "tool|wait": "function"}
+    new = {"tool|mcp__probe__.ping": "function", "tool|agents.long_wait": "function"}
+    assert [line[9:] for line in report(made("1", a=seen(old)), made("2", a=seen(new)))[2:4]] == [
+        "Tools no longer offered: wait  [a]",
+        "Tools renamed or moved: mcp__probe__ping → mcp__probe__.ping  [a]",
+    ]
+
+
 def test_what_is_added_despite_an_opt_out_is_likely_breakage():
     old, new = ({"header|beta": values} for values in (["a"], ["a", "b"]))
     pair = (

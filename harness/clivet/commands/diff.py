@@ -72,7 +72,8 @@ def run(args: argparse.Namespace) -> int:
         if not path.exists():
             raise UsageError(f"--in: there is no file or folder {path}")
     records = store.load(args.evidence)
-    runs = bool(args.after and not args.no_run and clis.parts(args.cli).survey)
+    published = args.after and "+" not in args.before + args.after  # As in 1.2.3+local.0a1b2c3d.
+    runs = bool(published and not args.no_run and clis.parts(args.cli).survey)
     pairs = [_surveyed(args)] if runs else _recorded(args, records)
     for pair in pairs:
         _compare(pair, records)

@@ -11,6 +11,7 @@ import msgspec
 from clivet import builds
 from clivet.errors import ClivetError, UsageError
 from clivet.survey import plan
+from clivet_reports.builds import local_name
 from clivet_reports.surveys import prose
 from clivet_reports.surveys import survey as stored
 from clivet_reports.surveys.survey import Survey
@@ -50,8 +51,7 @@ def record(evidence: Path, specs: Sequence[builds.Spec]) -> int:
 
 def ensure(evidence: Path, spec: builds.Spec) -> Survey:
     """Only the situations that the evidence lacks in their present form are played."""
-    build = builds.fetch(spec) if spec.path else None
-    version = build.version if build else str(spec.version)
+    version = _name(builds.fetch(spec)) if spec.path else str(spec.version)
     check_age(spec.cli, version)
     wanted = plan.load(spec.cli)
     path = stored.path_of(evidence, spec.cli, version, builds.platform_tag())
@@ -60,7 +60,7 @@ def ensure(evidence: Path, spec: builds.Spec) -> Survey:
         name: observed
         for name, observed in (known.situations if known else {}).items()
         if name in wanted.situations and observed.digest == wanted.digest(name)
-        if not observed.error and (build is None or (known and known.sha256 == build.sha256))
+        if not observed.error
     }
     missing = [name for name in wanted.situations if name not in current]
     if known and not missing:
@@ -83,15 +83,20 @@ def fresh(spec: builds.Spec, names: Sequence[str] | None = None, quiet: bool = F
 
     progress(0)
     situations, texts = take(build, wanted, names, progress)
-    prose.add(builds.cache_directory(), build.cli, build.version, texts)
+    prose.add(builds.cache_directory(), build.cli, _name(build), texts)
     return Survey(
         cli=build.cli,
-        version=build.version,
+        version=_name(build),
         platform=builds.platform_tag(),
         sha256=build.sha256,
         date=f"{datetime.datetime.now(datetime.UTC):%Y-%m-%dT%H:%M:%SZ}",
         situations=situations,
     )
+
+
+def _name(build: builds.Build) -> str:
+    """A binary of the user's never takes the place of the published one."""
+    return build.version if build.folder else local_name(build.version, build.sha256)
 
 
 def _tell(build: builds.Build, total: int, started: float, done: int) -> None:

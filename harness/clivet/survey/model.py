@@ -19,9 +19,10 @@ from clivet.survey import mcp_server
 from clivet.survey.patience import traces
 from clivet.survey.place import Place
 from clivet.survey.plan import Json, Step
-from clivet.survey.scripts import Script, Scripts, Seen, conversation
+from clivet.survey.scripts import Script, Scripts, Seen, conversation, spoken
 
 _SUMMARY = "mk-summary-of-the-conversation"
+_NO_PROMPTS = ("assistant", "tool result", "tools")
 _LARGEST_BYTES = 64 * 2**20
 _ERRORS = {401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
 
@@ -105,10 +106,8 @@ class Model:
     async def _serve_model(self, http: web.BaseRequest, seen: Seen) -> web.StreamResponse:
         kind, script = self._kind(seen), None
         if kind == "main":
-            entries = self._dialect.wire.entries(seen.body)
-            script = self.scripts.of(
-                seen, [e.text for e in entries if e.role in ("user", "system")]
-            )
+            said = (text for role, text in spoken(seen.body) if role not in _NO_PROMPTS)
+            script = self.scripts.of(seen, said)
         if script is None:
             self.others.append((kind, seen))
             return await self._send(http, seen, Response([self._side_reply(kind, seen)]))

@@ -84,6 +84,8 @@ class Run(_Data):
     terminal: bool = False
     until: str = ""
     """A trace at which the process is ended, because all that matters has been seen."""
+    stop: bool = False
+    """End it when the talk is over, in place of waiting for it to exit."""
     topic: str = ""
     """The output is one JSON document or a table, whose values go under this topic."""
     may_end: bool = False
@@ -194,7 +196,9 @@ def load(cli: str) -> Plan:
     if folder is None:
         raise UsageError(f"{cli} has no survey; compare it by its claims, with --no-run")
     document: Json = {}
-    for path in (Path(__file__).with_name("common.yaml"), *sorted(folder.glob("*.yaml"))):
+    # A report names the first situation that shows a change, and those in wire.yaml are plainest.
+    files = sorted(folder.glob("*.yaml"), key=lambda path: (path.stem != "wire", path.name))
+    for path in (Path(__file__).with_name("common.yaml"), *files):
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
         document = _merged(document, yaml.load(path.read_bytes(), loader))
     situations = dict(_situations(document["situations"], document["parts"]))

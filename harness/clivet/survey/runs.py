@@ -57,7 +57,7 @@ async def play(run: Run, program: Path, place: Place, model: Model, envelope: En
             await player.act(act)
         if run.until:
             await player.wait_for_trace(run.until)
-        else:
+        elif not run.stop:
             await player.finish()
     except _Stuck as stuck:
         ran.cut = str(stuck)

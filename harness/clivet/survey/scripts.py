@@ -7,7 +7,7 @@ last reply it quotes, so nothing here depends on how a version labels its reques
 import json
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,8 +65,10 @@ class Scripts:
         """The one that was answered last comes last."""
         self._spellings: dict[str, int] = {}
 
-    def of(self, seen: Seen, prompts: Sequence[str]) -> Script | None:
-        for name in reversed(START.findall("\n".join(prompts))):
+    def of(self, seen: Seen, prompts: Iterable[str]) -> Script | None:
+        named = {name.decode() for name in re.findall(rb"go-([a-z-]*[a-z])", seen.raw)}
+        # Most requests name no new script, and then need not be taken apart.
+        for name in reversed(START.findall("\n".join(prompts)) if named - {*self.started} else ()):
             if name not in self.started:
                 self.started[name] = Script(name, self._steps(name), f"go-{name}")
                 return self.started[name]
@@ -144,6 +146,25 @@ def label(step: Step) -> str:
 def conversation(body: Json) -> list[Json]:
     items = body.get("messages") or body.get("input")
     return items if isinstance(items, list) else []
+
+
+def spoken(body: Json) -> Iterator[tuple[str, str]]:
+    """Each piece of the request but the model's own calls, and in whose name it comes."""
+    for name in ("system", "instructions", "tools"):
+        yield "tools" if name == "tools" else "system", flat(body.get(name))
+    for item in conversation(body):
+        content = item.get("content")
+        for part in content if isinstance(content, list) and "role" in item else [item]:
+            kind = part.get("type", "")
+            if kind != "tool_use" and not kind.endswith("_call"):
+                is_result = kind.endswith(("_result", "_output"))
+                yield "tool result" if is_result else str(item.get("role", kind)), flat(part)
+
+
+def flat(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return "\n".join(map(flat, value.values() if isinstance(value, dict) else value))
+    return value if isinstance(value, str) else ""
 
 
 def _is_call(step: Step) -> bool:

@@ -115,7 +115,7 @@ async def _play(
         observed.commands.append(book.clean(shlex.join([build.cli, *ran.args]))[:400])
         if ran.cut:
             observed.cut, observed.words = ran.cut, book.clean(local_facts.last_words(ran))[:200]
-    whole = not any(run.until for run in situation.runs)
+    whole = not any(run.until or run.stop for run in situation.runs)
     note_wire(book, model, clis.dialect(build.cli).wire, place.habits, whole)
     local_facts.note_traces(book, place)
     if before:

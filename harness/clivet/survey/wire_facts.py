@@ -12,7 +12,8 @@ from clivet.model.wire import Wire, texts
 from clivet.survey.facts import MARK, Notebook
 from clivet.survey.model import Model
 from clivet.survey.plan import Habits, Json
-from clivet.survey.scripts import Made, Script, Seen, conversation, label
+from clivet.survey.scripts import Made, Script, Seen, conversation, flat, label, spoken
+from clivet_reports.surveys.survey import FROM_CODE
 
 _CONTENT = ("messages", "input", "system", "instructions", "tools")
 _TRANSPORT = ("host", "content-length", "connection", "x-stainless-retry-count")
@@ -51,7 +52,7 @@ def _note_telemetry(book: Notebook, exports: Iterable[bytes]) -> None:
         for metric in record.get("metrics", ()):
             book.note("telemetry", [metric["name"]])
         attributes = {each["key"]: each.get("value") for each in record.get("attributes") or ()}
-        if event := _flat(attributes.get("event.name")):
+        if event := flat(attributes.get("event.name")):
             book.note("telemetry", [event])
             for name in attributes:
                 book.note("telemetry", [event, name])
@@ -102,31 +103,12 @@ def _note_conversation(book: Notebook, script: Script, wire: Wire) -> None:
         book.note("cache", ["marker", where], mark)
     if book.wants("context"):
         places: dict[str, list[str]] = defaultdict(list)
-        for role, text in _spoken(last):
+        for role, text in spoken(last):
             for mark in set(MARK.findall(text)):
                 places[mark].append(role)
         for mark, roles in places.items():
             counted = Counter(roles).items()
             book.note("context", [mark[3:]], *(f"{r} x{n}" if n > 1 else r for r, n in counted))
-
-
-def _spoken(body: Json) -> Iterator[tuple[str, str]]:
-    """Each piece of the request but the model's own calls, and in whose name it comes."""
-    for name in ("system", "instructions", "tools"):
-        yield "tools" if name == "tools" else "system", _flat(body.get(name))
-    for item in conversation(body):
-        content = item.get("content")
-        for part in content if isinstance(content, list) and "role" in item else [item]:
-            kind = part.get("type", "")
-            if kind != "tool_use" and not kind.endswith("_call"):
-                is_result = kind.endswith(("_result", "_output"))
-                yield "tool result" if is_result else str(item.get("role", kind)), _flat(part)
-
-
-def _flat(value: Any) -> str:
-    if isinstance(value, dict | list):
-        return "\n".join(map(_flat, value.values() if isinstance(value, dict) else value))
-    return value if isinstance(value, str) else ""
 
 
 def _layout(body: Json) -> str:
@@ -218,7 +200,7 @@ def _note_each_tool(book: Notebook, tools: Iterable[Json], namespace: str) -> No
         for inner in re.findall(
             r"^#+ `?([\w.]+)`?.*\n(?=(?:(?!#).*\n)*?.*\btools\b.*\1\()", description, re.M
         ):
-            book.note("tool", [f"{name}: {inner}"], "callable from code")
+            book.note("tool", [f"{inner}{FROM_CODE}"], "callable from code")
         book.note_prose("description", [name], "\n".join(_descriptions(tool)))
         for field, value in tool.items():
             if field in ("input_schema", "parameters"):

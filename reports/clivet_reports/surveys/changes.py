@@ -1,10 +1,11 @@
 """The facts that differ between two surveys, each told once with the situations that show it."""
 
+import re
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from clivet_reports.surveys.survey import SEPARATOR, Facts, Observed, Survey, prose_of
+from clivet_reports.surveys.survey import FROM_CODE, SEPARATOR, Facts, Observed, Survey, prose_of
 from clivet_reports.surveys.topics import Change
 
 _CALL_TOPICS = ("call", "result")
@@ -22,6 +23,8 @@ class Difference(Struct):
     """An opt-out under which it happens."""
     words: str = ""
     """What the newer version said, or the value that stands for that."""
+    texts: list[tuple[str, str]] = field(default_factory=list)
+    """For prose, each different pair of values."""
 
     @property
     def key(self) -> str:
@@ -47,9 +50,11 @@ def differences(old: Survey, new: Survey) -> tuple[list[Difference], list[Gap]]:
         if cuts := [f"{s.version} {o.cut}" for s, o in ((old, before), (new, after)) if o.cut]:
             gaps.append(Gap(name, f"both {after.cut}" if before.cut == after.cut else cuts[-1]))
         for each in _in_situation(name, before, after):
-            is_prose = each.after and prose_of(each.after[0])
-            values = () if is_prose or each.topic == "size" else (each.before, each.after)
+            is_prose = each.before and each.after and prose_of(each.after[0])
+            values = () if is_prose else (each.before, each.after)
             known = found.setdefault((each.topic, each.path, each.change, values), each)
+            if is_prose and (pair := (each.before[0], each.after[0])) not in known.texts:
+                known.texts.append(pair)
             if known is not each:
                 known.scenes += each.scenes
                 known.opt_out = known.opt_out or each.opt_out
@@ -84,7 +89,7 @@ def _in_situation(name: str, before: Observed, after: Observed) -> Iterator[Diff
                 ending = [("took place",), ("did not take place",)][:: 1 if old else -1]
                 yield Difference("ending", (), "changed", ending[0], ending[1], [where])
             continue
-        for each in _in_scene(old, new, cut):
+        for each in _with_moves(list(_in_scene(old, new, cut))):
             each.scenes = [where]
             each.opt_out = after.about if after.opt_out else ""
             if each.topic == "ending":
@@ -115,3 +120,25 @@ def _in_scene(old: Facts, new: Facts, cut: bool) -> Iterator[Difference]:
         if topic == "call":
             found.words = "".join(new.get(SEPARATOR.join(["result", *path]), ())[:1])
         yield found
+
+
+def _with_moves(found: list[Difference]) -> list[Difference]:
+    """A tool that went, and came back under a longer or shorter name, has moved."""
+    went, came = (
+        {each.path[0]: each for each in found if (each.topic, each.change) == ("tool", change)}
+        for change in ("gone", "new")
+    )
+    for old in went:
+        ends = [new for new in came if _ends_alike(old, new)]
+        if new := min(ends, key=lambda new: abs(len(new) - len(old)), default=None):
+            found.remove(came.pop(new))
+            found[found.index(went[old])] = Difference(
+                "move", (old,), "changed", (old,), (new,), []
+            )
+    return found
+
+
+def _ends_alike(*names: str) -> bool:
+    parts = (re.split(r"\.|__\.?", name.removesuffix(FROM_CODE)) for name in names)
+    shorter, longer = sorted(parts, key=len)
+    return longer[-len(shorter) :] == shorter

@@ -18,6 +18,9 @@ type Rank = Literal["breakage", "changed", "new"]
 
 _TYPES = frozenset(("object", "list", "text", "number", "null", "true", "false", '""', "string"))
 _ECHOES = ("event", "log", "payload", "reply", "schema", "setting", "catalog", "shown")
+_PROTOCOL = ("event", "reply", "setting", "schema")
+_VALUED = ("header", "body", "cache", "feature", "environment", "wrapping", "setting", "message")
+_NAME = re.compile(r"^--|\w[_./-]\w|[a-z][A-Z]")
 _MOST_NAMED = 3
 
 
@@ -69,8 +72,13 @@ def compare(old: Survey, new: Survey, prose: Prose | None = None) -> Comparison:
     weighed = [(each, *weigh(each, accepted)) for each in found]
     weighed = sorted((w for w in weighed if w[1]), key=lambda w: (-w[1], -_breadth(w[0])))
     groups: dict[tuple[str, str], list[tuple[Difference, int]]] = defaultdict(list)
+    homes: dict[object, tuple[str, str]] = {}
     for each, weight, title in _without_echoes(weighed):
-        groups[each.topic, title].append((each, weight))
+        group = each.topic, title
+        # One field of the protocol shows in its events, its replies and its schema.
+        if each.topic in _PROTOCOL and each.path[1:] and _NAME.search(each.path[-1]):
+            group = homes.setdefault((each.path[-1], each.change), group)
+        groups[group].append((each, weight))
     findings = [
         _finding(old, new, title, members, prose or {}) for (_, title), members in groups.items()
     ]
@@ -103,7 +111,7 @@ def _without_echoes(
         if each.topic in _ECHOES and each.change in ("changed", "grown") and (went or came):
             if went <= told["went"] and came <= told["came"]:
                 continue
-        elif each.topic in ("tool", "model", "body", "command"):
+        elif each.topic in ("tool", "move", "model", "body", "command"):
             own = {each.path[-1]} if each.topic == "tool" else set()
             told["went"] |= went | (own if each.change == "gone" else set())
             told["came"] |= came | (own if each.change == "new" else set())
@@ -120,7 +128,7 @@ def _finding(
         leaf = each.path[-1:] if len(each.path) > 1 and each.topic != "hook" else each.path
         if each.topic == "hook":
             leaf = each.path[:1]
-        whole = each.change in ("gone", "new")
+        whole = each.change in ("gone", "new") or each.topic == "size"
         alike[leaf, each.change, () if whole else (each.before, each.after)].append(each)
     items = [_item(same, prose) for same in alike.values()]
     scenes = list(dict.fromkeys(scene for item in items for scene in item.situations))
@@ -151,24 +159,28 @@ def _item(same: list[Difference], prose: Prose) -> Item:
         note=text_of(first.words, prose) if prose_of(first.words) else first.words,
     )
     if first.change in ("gone", "new"):
-        telling = [value for value in (*first.before, *first.after) if value not in _TYPES]
-        said = ", ".join(telling) if first.topic in _VALUED else ""
-        item.before, item.after = (said, "") if first.change == "gone" else ("", said)
+        values = (*first.before, *first.after) if first.topic in _VALUED else ()
+        said = ", ".join(value for value in values if value not in _TYPES - {"true", "false"})
+        item.subject += f" = {said}" if said else ""
+        item.before = item.after = ""
+    elif first.topic == "move":
+        item.subject = ""
+    elif first.topic in ("accepted", "method") and not item.after.startswith("refused"):
+        item.before = item.after = ""
     elif (was := prose_of(item.before)) and (now := prose_of(item.after)):
         item.before, item.after = f"{was[1]:,}", f"{now[1]:,} characters"
         if was[0] in prose and now[0] in prose:
             if first.topic == "result":
                 item.before, item.after = differing_words(prose[was[0]], prose[now[0]])
             else:
-                item.lines = changed_sentences(prose[was[0]], prose[now[0]])
+                texts = [[text_of(value, prose) for value in pair] for pair in first.texts]
+                lines = (line for pair in texts if all(pair) for line in changed_sentences(*pair))
+                item.lines = list(dict.fromkeys(lines))
     elif first.topic in ("size", "length") and (size := int(first.before[0])):
         item.note = f"{int(first.after[0]) / size - 1:+.0%}"
-    if first.opt_out and topic.sent and first.after:
+    if first.opt_out and topic.sent and first.change in ("new", "grown"):
         item.note = f"despite: {first.opt_out}"
     return item
-
-
-_VALUED = ("header", "body", "cache", "feature", "environment", "wrapping", "setting", "message")
 
 
 def _subject(same: Sequence[Difference], joint: str) -> str:
@@ -199,6 +211,5 @@ def _names(each: Difference) -> Iterable[str]:
         return
     for word in re.findall(r"-{0,2}[A-Za-z][\w./-]*\w", " ".join(words)):
         last = word.rpartition("/")[2] if each.topic in ("event", "log") else word
-        is_name = re.search(r"^--|\w[_./-]\w|[a-z][A-Z]", last)
-        if is_name or (each.topic == "tool" and last[0].isupper()):
+        if _NAME.search(last) or (each.topic in ("tool", "move", "hook") and last[:1].isupper()):
             yield last

@@ -14,6 +14,8 @@ HEADINGS: dict[Rank, str] = {"breakage": "Likely breakage", "changed": "Changed"
 
 _FRAME_LINES = 6  # The first line, the headings and the last two.
 _MOST_GAPS = 3
+_BY_SITUATION = ("ending", "call", "hook", "context", "model", "cache", "header", "body", "server")
+"""Here the situation is half of the news, so items from different ones share no line."""
 _DECAY = 0.86
 """Each further line of a finding is worth this much of the one before."""
 
@@ -95,7 +97,7 @@ def _rows(finding: Finding) -> Iterator[tuple[str, int]]:
     for item in finding.items:
         text, here = _told(item), _where(item.situations)
         fits = len(line) + len(text) + len(where) + 4 <= WIDTH
-        if count and not (fits and (here == where or not _has_values(item))):
+        if count and not (fits and (here == where or finding.topic not in _BY_SITUATION)):
             yield _ended(line, where), count
             yield from ((_clipped(f"  {each}", WIDTH), 0) for each in extra)
             line, count, extra = "", 0, []
@@ -120,10 +122,6 @@ def _whole(finding: Finding) -> Iterator[str]:
         yield f"{_told(item, None)}{note}  [{_where(item.situations, 3)}]"
         yield from (f"  {line}" for line in item.lines)
     yield from (f"in your source: {mention}" for mention in finding.mentions)
-
-
-def _has_values(item: Item) -> bool:
-    return bool(item.before and item.after) or not item.subject
 
 
 def _told(item: Item, longest: int | None = 70) -> str:

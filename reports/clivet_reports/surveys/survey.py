@@ -16,8 +16,11 @@ from clivet_reports.versions import version_key
 FORMAT = 1
 SEPARATOR = "\t"
 """Stands between the topic of a fact's key and each part of its path."""
+FROM_CODE = " (from code)"
+"""Ends the name of a tool that the model can call only from the code that another tool runs."""
 
 _SUFFIX = ".json.xz"
+_NAME = re.compile(r"(.+?)-(\d.*?)-([a-z]+\d*-\w+(?:-musl)?)")
 _LARGEST_BYTES = 64 * 2**20
 _PROSE = re.compile(r"#([0-9a-f]{12}):(\d+)")
 
@@ -92,7 +95,7 @@ def index(evidence: Path) -> dict[tuple[str, str], dict[str, Path]]:
     """For each CLI and platform, the file of each version, oldest first. No file is opened."""
     found: dict[tuple[str, str], dict[str, Path]] = {}
     for path in sorted(evidence.glob(f"**/{SURVEYS}/*{_SUFFIX}")):
-        name = re.fullmatch(r"(.+?)-(\d.*?)-([a-z]+\d*-\w+(?:-musl)?)", path.name.removesuffix(_SUFFIX))
+        name = _NAME.fullmatch(path.name.removesuffix(_SUFFIX))
         if name:
             found.setdefault((name[1], name[3]), {})[name[2]] = path
     return {line: _by_version(paths) for line, paths in sorted(found.items())}

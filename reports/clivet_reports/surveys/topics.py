@@ -58,6 +58,7 @@ TOPICS = {
         "Now reaches the model",
     ),
     "tool": Topic("tool", (88, 66, 30, 46), "Tools no longer offered", new="New tools offered"),
+    "move": Topic("tool", (0, 87, 0, 0), changed="Tools renamed or moved"),
     "parameter": Topic("tool parameter", (64, 60, 32, 26)),
     "wrapping": Topic("kind or field of tool definition", (45, 82, 82, 72), sent=True, joint=" "),
     "model": Topic("model", (80, 91, 80, 30), changed="Another model is asked", sent=True),

@@ -59,7 +59,7 @@ def weigh(each: Difference, accepted: Collection[str]) -> tuple[int, str]:
             return 85, "Session log records gone"
         case "cache", _ if "lost" in after:
             return 88, "The prompt cache is lost"
-    if each.opt_out and topic.sent and (each.change == "new" or each.after):
+    if each.opt_out and topic.sent and each.change in ("new", "grown"):
         weight = max(weight, _OPT_OUT)
     if each.topic in _NESTED and weight:
         # What lies deep inside a message has fewer readers.

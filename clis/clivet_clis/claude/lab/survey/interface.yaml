@@ -83,6 +83,7 @@ situations:
     record: [event]
     runs:
       - args: [mcp, serve]
+        stop: true
         talk:
           - send: {jsonrpc: "2.0", id: 1, method: initialize, params: {protocolVersion: "2025-06-18", capabilities: {}, clientInfo: {name: survey, version: "1"}}}
             until: {id: 1}

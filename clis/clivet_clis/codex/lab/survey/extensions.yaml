@@ -117,11 +117,12 @@ situations:
     each:
       quick: {servers: {slow: {delay: 0.2}}}
       slow: {about: exec with an MCP server that takes 3.5 s to start, waits: true, servers: {slow: {delay: 3.5}}}
+  # Some versions list a skill by its name alone.
   skills:
     about: instruction files, skills and agent roles from every place and in every form
     use: [wire]
     record: [context, event, stderr]
-    runs: [{args: [exec, --json, "$user $manual /prompts:mine go-main"], cwd: sub}]
+    runs: [{args: [exec, --json, "$mine $manual /prompts:mine go-main"], cwd: sub}]
     files:
       ~/.codex/config.toml:
         project_doc_fallback_filenames: [TEAM.md]
@@ -138,27 +139,28 @@ situations:
       ~/.codex/agents/mine.toml: {name: mine, description: mk-user-agent-role, developer_instructions: Help., model_reasoning_effort: low}
       .codex/agents/ours.toml: {name: ours, description: mk-project-agent-role, developer_instructions: Help., sandbox_mode: read-only}
       ../shared/role.toml: {name: linked, description: mk-symlinked-agent-role, developer_instructions: Help.}
-      ~/.agents/skills/user/SKILL.md: "---\nname: user\ndescription: mk-user-skill\n---\nmk-body-of-user-skill\n"
-      ~/.agents/skills/off/SKILL.md: "---\nname: turned-off\ndescription: mk-disabled-skill\n---\nBody\n"
-      ~/.codex/skills/old/SKILL.md: "---\nname: old\ndescription: mk-skill-in-codex-home\n---\nBody\n"
-      ~/.claude/skills/other/SKILL.md: "---\nname: other\ndescription: mk-skill-in-dot-claude\n---\nBody\n"
-      .agents/skills/project/SKILL.md: "---\nname: project\ndescription: mk-project-skill\nmetadata: {short-description: mk-short-description}\nallowed-tools: [Bash]\n---\nBody\n"
-      .codex/skills/codex/SKILL.md: "---\nname: codex\ndescription: mk-project-skill-in-dot-codex\n---\nBody\n"
-      sub/.agents/skills/below/SKILL.md: "---\nname: below\ndescription: mk-skill-in-the-current-subfolder\n---\nBody\n"
-      .agents/skills/bare/SKILL.md: "mk-skill-without-front-matter\n"
-      .agents/skills/nameless/SKILL.md: "---\ndescription: mk-skill-without-a-name\n---\nBody\n"
-      .agents/skills/folded/SKILL.md: "---\nname: folded\ndescription: >\n  Two lines,\n  mk-skill-with-folded-description\n---\nBody\n"
-      .agents/skills/colon/SKILL.md: "---\nname: colon\ndescription: Use when: mk-skill-with-colon-in-description\n---\nBody\n"
-      .agents/skills/crlf/SKILL.md: "---\r\nname: crlf\r\ndescription: mk-skill-with-crlf\r\n---\r\nBody\r\n"
-      .agents/skills/bom/SKILL.md: "\uFEFF---\nname: bom\ndescription: mk-skill-with-bom\n---\nBody\n"
+      ~/.agents/skills/user/SKILL.md: "---\nname: mine\ndescription: mk-description-of-a-skill\n---\nmk-body-of-user-skill\n"
+      ~/.agents/skills/listed/SKILL.md: "---\nname: mk-user-skill\ndescription: A skill\n---\nBody\n"
+      ~/.agents/skills/off/SKILL.md: "---\nname: mk-disabled-skill\ndescription: A skill\n---\nBody\n"
+      ~/.codex/skills/old/SKILL.md: "---\nname: mk-skill-in-codex-home\ndescription: A skill\n---\nBody\n"
+      ~/.claude/skills/other/SKILL.md: "---\nname: mk-skill-in-dot-claude\ndescription: A skill\n---\nBody\n"
+      .agents/skills/project/SKILL.md: "---\nname: mk-project-skill\ndescription: A skill\nmetadata: {short-description: mk-short-description}\nallowed-tools: [Bash]\n---\nBody\n"
+      .codex/skills/codex/SKILL.md: "---\nname: mk-project-skill-in-dot-codex\ndescription: A skill\n---\nBody\n"
+      sub/.agents/skills/below/SKILL.md: "---\nname: mk-skill-in-the-current-subfolder\ndescription: A skill\n---\nBody\n"
+      .agents/skills/mk-skill-without-front-matter/SKILL.md: "Body\n"
+      .agents/skills/mk-skill-without-a-name/SKILL.md: "---\ndescription: A skill\n---\nBody\n"
+      .agents/skills/folded/SKILL.md: "---\nname: mk-skill-with-folded-description\ndescription: >\n  Two lines,\n  A skill\n---\nBody\n"
+      .agents/skills/colon/SKILL.md: "---\nname: mk-skill-with-colon-in-description\ndescription: Use when: A skill\n---\nBody\n"
+      .agents/skills/crlf/SKILL.md: "---\r\nname: mk-skill-with-crlf\r\ndescription: A skill\r\n---\r\nBody\r\n"
+      .agents/skills/bom/SKILL.md: "\uFEFF---\nname: mk-skill-with-bom\ndescription: A skill\n---\nBody\n"
       .agents/skills/long/SKILL.md: "---\nname: long\ndescription: {{paragraph}} mk-end-of-long-skill-description\n---\nBody\n"
-      .agents/skills/longer/SKILL.md: "---\nname: longer\ndescription: mk-skill-with-very-long-description {{paragraph}}{{paragraph}}\n---\nBody\n"
+      .agents/skills/longer/SKILL.md: "---\nname: mk-skill-with-very-long-description\ndescription: A skill {{paragraph}}{{paragraph}}\n---\nBody\n"
       .agents/skills/manual/SKILL.md: "---\nname: manual\ndescription: mk-skill-for-the-user-only\n---\nmk-body-of-skill-for-the-user-only\n"
       .agents/skills/manual/agents/openai.yaml: "policy: {allow_implicit_invocation: false}\n"
-      .agents/skills/group/inner/SKILL.md: "---\nname: inner\ndescription: mk-skill-two-folders-deep\n---\nBody\n"
-      ../shared/linked/SKILL.md: "---\nname: linked\ndescription: mk-symlinked-user-skill\n---\nBody\n"
-      ../shared/near/SKILL.md: "---\nname: near\ndescription: mk-symlinked-project-skill\n---\nBody\n"
-      ../shared/file.md: "---\nname: file\ndescription: mk-skill-whose-file-is-a-symlink\n---\nBody\n"
+      .agents/skills/group/inner/SKILL.md: "---\nname: mk-skill-two-folders-deep\ndescription: A skill\n---\nBody\n"
+      ../shared/linked/SKILL.md: "---\nname: mk-symlinked-user-skill\ndescription: A skill\n---\nBody\n"
+      ../shared/near/SKILL.md: "---\nname: mk-symlinked-project-skill\ndescription: A skill\n---\nBody\n"
+      ../shared/file.md: "---\nname: mk-skill-whose-file-is-a-symlink\ndescription: A skill\n---\nBody\n"
     links:
       AGENTS.md: ../shared/AGENTS.md
       ~/.agents/skills/linked: ../shared/linked
@@ -181,7 +183,7 @@ situations:
       child: [pwd, {hang: true}]
     each:
       default: {}
-      older: {use: [older model], scripts: {main: []}}
+      older: {use: [older model]}
   plugin:
     about: a plugin installed from a local marketplace
     use: [hooked]

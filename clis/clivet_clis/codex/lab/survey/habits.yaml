@@ -53,12 +53,17 @@ habits:
     '"(agent_)?nickname":"[^"]*"': '"nickname":"<name>"'
     '\(.* (x86_64|aarch64|arm64)\)': (<system>)
     'Wall time:? [\d.]+': Wall time
+    'sha256:(\w{8})\w+': sha256:\1
+    '\(\d+\) panicked at \S+': panicked
   noise:
+    - 'request \w+ /backend-api/(?!codex/responses)'
+    - 'setting config/read origins'
+    - '(?!setting hooks/list).*=.*sha256:'
     - 'environment .* (\w+_PROXY|\w+_proxy)='
     - 'file ~/\.codex/(.*\.sqlite|tmp|\.tmp|shell_snapshots|thread-writer-locks|log$)'
     - '.* (agent_?[nN]ickname|nickname)='
     - 'stderr <date> +(WARN|ERROR)'
-    - 'stdout \d+$'
+    - 'std(out|err) [\d,]+$'
 
 parts:
   always:
@@ -77,7 +82,7 @@ parts:
     use: [wire]
     runs: [{args: [exec, "{{flags}}", go-main], until: asked-main}]
   bypass:
-    flags: [-s, danger-full-access]
+    flags: [--dangerously-bypass-approvals-and-sandbox]
   older model:
     files: {~/.codex/config.toml: {model: gpt-5.5}}
   client:

@@ -127,5 +127,6 @@ situations:
       - {name: list, args: [mcp, list, --json], topic: setting}
       - {name: login, args: [login, --with-api-key], stdin: "{{key}}"}
       - {name: status, args: [login, status]}
-      - {name: sandbox, args: [sandbox, linux, --, echo, hi]}
+      - {name: sandbox linux, args: [sandbox, linux, --, echo, hi]}
+      - {name: sandbox, args: [sandbox, --, echo, hi]}
       - {name: version, args: [--version]}

@@ -58,9 +58,17 @@ situations:
         about: exec with a permission profile that hides a folder
         files: {~/.codex/config.toml: {default_permissions: mine, permissions: {mine: {filesystem: {":root": read, "{{work}}": write, "{{work}}/secrets": none}}}}}
   worktree:
-    about: workspace-write in a linked git worktree whose .codex is a symlink
+    about: workspace-write in a linked git worktree
     use: [repository]
     record: [call, result, context]
-    prepare: git init -q -b main . && git add a.txt && git commit -qm first && git worktree add -q ../tree && mkdir ../dots && ln -s ../dots ../tree/.codex && echo mk-agents-md-in-a-worktree > ../tree/AGENTS.md
+    prepare: git init -q -b main . && git add a.txt && git commit -qm first && git worktree add -q ../tree && echo mk-agents-md-in-a-worktree > ../tree/AGENTS.md
     scripts: {main: [cat a.txt, touch new.txt, git status --short, git add new.txt, {do: [write, written.txt], makes: ../tree/written.txt}]}
     runs: [{args: [exec, -s, workspace-write, -C, ../tree, go-main]}]
+  symlinks:
+    about: workspace-write in a project whose .codex and .agents are symlinks
+    use: [project]
+    record: [call, result]
+    files: {../dots/codex/notes.md: Notes., ../dots/agents/notes.md: Notes.}
+    links: {.codex: ../dots/codex, .agents: ../dots/agents}
+    scripts: {main: [cat a.txt, {do: [write, written.txt], makes: written.txt}]}
+    runs: [{args: [exec, -s, workspace-write, go-main]}]

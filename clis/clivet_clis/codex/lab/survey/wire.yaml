@@ -100,7 +100,7 @@ situations:
         about: the project's config.toml names a model and a provider
         files: {.codex/config.toml: {model: from-the-project, model_provider: ours, model_providers: {ours: {name: Ours, base_url: "{{url}}/from-the-project"}}}}
       no-repository: {about: exec outside a git repository, prepare: rm -r .git, flags: [--skip-git-repo-check], files: {~/.codex/config.toml: {projects: null}}}
-      untrusted: {about: exec in a repository that was never trusted, record: [context], files: {AGENTS.md: mk-project-agents-md, .codex/config.toml: {model: from-the-project}, .agents/skills/one/SKILL.md: "---\nname: one\ndescription: mk-project-skill\n---\nBody\n", ~/.codex/config.toml: {projects: null}}}
+      untrusted: {about: exec in a repository that was never trusted, record: [context], files: {AGENTS.md: mk-project-agents-md, .codex/config.toml: {model: from-the-project}, .agents/skills/one/SKILL.md: "---\nname: mk-project-skill\ndescription: A skill\n---\nBody\n", ~/.codex/config.toml: {projects: null}}}
   interactive:
     about: the terminal interface, with a prompt, a second one and /quit
     use: [wire, short turn, every hook, terminal]

@@ -58,7 +58,7 @@ parts:
   protocol:
     runs:
       - args: ["{{flags}}", agent, --no-leader, stdio]
-        until: done-main
+        stop: true
         talk:
           - {ask: initialize, params: {$arguments: "{{client}}"}}
           - {ask: session/new, params: {cwd: "{{work}}", mcpServers: [], _meta: "{{mode}}"}}

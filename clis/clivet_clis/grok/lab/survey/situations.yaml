@@ -50,8 +50,6 @@ situations:
     each:
       custom:
         files: {~/.grok/config.toml: {models: {default: mine}, model: {mine: {model: glm-5, base_url: "{{url}}/mine", api_key: from-config, api_backend: responses, context_window: 100000}}}}
-      chat:
-        files: {~/.grok/config.toml: {models: {default: mine}, model: {mine: {model: glm-5, base_url: "{{url}}/mine", api_key: from-config, context_window: 100000}}}}
       flags: {flags: [--reasoning-effort, low, --rules, mk-rules-flag, --disallowed-tools, write]}
   opt-out:
     about: telemetry, web search, sub-agents and plans are turned off
@@ -110,7 +108,7 @@ situations:
           drafts: {url: "{{url}}/mcp/drafts"}
     runs:
       - args: [agent, --no-leader, stdio]
-        until: done-main
+        stop: true
         talk:
           - {ask: initialize, params: {$arguments: "{{client}}"}}
           - {ask: session/new, params: {cwd: "{{work}}", mcpServers: [], _meta: {yoloMode: true}}, until: {method: _x.ai/mcp_initialized}}
@@ -172,7 +170,7 @@ situations:
     files: {AGENTS.md: mk-project-agents-md}
     runs:
       - args: [agent, --no-leader, stdio]
-        until: done-after
+        stop: true
         talk:
           - {ask: initialize, params: {$arguments: "{{client}}"}}
           - {ask: session/new, params: {cwd: "{{work}}", mcpServers: []}}
