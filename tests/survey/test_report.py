@@ -9,6 +9,7 @@ from clivet_reports import surveys
 from clivet_reports.surveys import layout, prose, survey, text
 from clivet_reports.surveys.survey import Observed, Survey
 from clivet_reports.surveys.topics import TOPICS
+from tests.scenario.project import Project
 
 
 def seen(facts=None, **fields):
@@ -186,3 +187,9 @@ def test_a_version_that_is_too_old_is_refused_before_anything_is_fetched(clivet)
         2,
         "clivet: codex 0.119.0 is too old to survey; the oldest version is 0.120.0\n",
     )
+
+
+def test_a_scenario_is_not_run_on_a_version_that_is_too_old(tmp_path):
+    words = ("clivet", "run", "scenarios/lifecycle/steer.yaml", "--cli", "codex@0.128.0")
+    code, output = Project(tmp_path).run(*words)
+    assert code == 5 and "needs codex 0.135.0 or later" in output

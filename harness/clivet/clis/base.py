@@ -17,6 +17,8 @@ class Package(ABC):
 
     name: str
     pin: str
+    oldest_for_scenarios: str = "0"
+    oldest_for_probes: str = "0"
     has_musl_build: bool = False
     """Whether musl systems need the target `linux-x64-musl`. A static build does not."""
 

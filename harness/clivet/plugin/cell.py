@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from clivet import clis
 from clivet.claims.claim import Claim
 from clivet.claims.outcome import CellOutcome, Plan
 from clivet.claims.trial import Bench, Trial
@@ -15,6 +16,7 @@ from clivet.plugin.selection import Subject
 from clivet.privacy import impersonal
 from clivet_reports import record
 from clivet_reports.redaction import Secrets
+from clivet_reports.versions import version_key
 from clivet_runtime.system import paths
 lazy from clivet.environment import base_environment
 
@@ -64,6 +66,11 @@ class Cell:
     def obstacle(self, slow: bool) -> str | None:
         """Why the cell cannot run here."""
         claim = self.declared.claim
+        cli, package = self.subject.cli, clis.package(self.subject.cli)
+        is_probe = self.declared.path.partition("::")[0].endswith(".py")
+        oldest = package.oldest_for_probes if is_probe else package.oldest_for_scenarios
+        if not self.subject.path and version_key(self.subject.version) < version_key(oldest):
+            return f"needs {cli} {oldest} or later; `clivet diff` surveys older versions"
         if self.mode not in claim.modes:
             return "needs a live model (--live)"
         platforms = {need.lower() for need in claim.needs} & _PLATFORMS

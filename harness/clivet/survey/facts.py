@@ -36,6 +36,7 @@ _ID = re.compile(
 )
 _PROSE = frozenset(("text", "content", "output", "description", "message", "delta", "thinking"))
 _NAMING = ("slug", "model", "name", "value", "key", "id", "modelId")
+_ABOUT_MODELS = ("model", "catalog", "setting")
 _LINE = 200
 _DEEPEST = 7
 
@@ -49,6 +50,8 @@ class Notebook:
         self._prose, self._habits = prose, place.habits
         self._cleaned: dict[str, str] = {}
         self.scene = ""
+        self.model = ""
+        """It is told once, from the wire, and not again wherever the CLI repeats it."""
         root, today = place.root.as_posix(), datetime.date.today()
         self.fixed = {
             root: "",
@@ -87,6 +90,9 @@ class Notebook:
     def note_exactly(self, topic: str, path: Sequence[str], *values: str) -> None:
         if topic in self._topics:
             key = SEPARATOR.join([topic, *(self.clean(p).replace(SEPARATOR, " ") for p in path)])
+            if self.model and topic not in _ABOUT_MODELS:
+                key = key.replace(self.model, "<model>")
+                values = tuple(value.replace(self.model, "<model>") for value in values)
             self._scenes[self.scene][key].update(values)
 
     def note_lines(self, topic: str, path: Sequence[str], text: str) -> None:

@@ -93,6 +93,7 @@ def note_traces(book: Notebook, place: Place) -> None:
     for path in place.trace.glob("env-*"):
         kind, _, name = path.name.removeprefix("env-").partition("-")
         whose = {"hook": "hooks", "mcp": "MCP servers"}.get(kind, f"{name or 'the'} {kind}")
+        book.note("environment", [whose])
         for variable, value in _EXPORT.findall(path.read_text("utf-8", "replace")):
             if variable not in _SHELL_OWN:
                 same = place.env.get(variable) == value

@@ -73,7 +73,7 @@ def _unfinished(written: str, model: Model) -> str:
         script = model.scripts.started.get(name)
         if script is None:
             return "ended without asking the model"
-        if not script.done:
+        if script.owes_calls:
             return f"ended after {script.position} of the model's {len(script.steps)} replies"
     return ""
 

@@ -57,6 +57,12 @@ class Script:
     def done(self) -> bool:
         return self.position == len(self.steps)
 
+    @property
+    def owes_calls(self) -> bool:
+        """Further words need not be asked for: whether they are is what some situations show."""
+        rest = self.steps[self.position :]
+        return bool(self.open) or any(_is_call(step) or step.together for step in rest)
+
 
 class Scripts:
     def __init__(self, place: Place) -> None:

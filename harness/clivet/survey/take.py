@@ -109,7 +109,7 @@ async def _play(
             break
     await asyncio.to_thread(census.sweep, ())
     if (main := model.scripts.started.get("main")) and "model" in main.requests[0].body:
-        book.fixed[main.requests[0].body["model"]] = "<model>"  # It is told once, from the wire.
+        book.model = main.requests[0].body["model"]
     for ran in played:
         local_facts.note_run(book, ran, place, envelope)
         observed.commands.append(book.clean(shlex.join([build.cli, *ran.args]))[:400])
@@ -154,7 +154,7 @@ async def _execute(
 
 def _trust_hooks(build: Build, place: Place) -> None:
     site = Site(place.home, place.work, place.names["url"], KEY)
-    with contextlib.suppress(CliError):  # A version from before trust was needed.
+    with contextlib.suppress(CliError, KeyError):  # A version from before trust was needed.
         trust = clis.setup(build.cli).trust_hooks(build.executable, site, place.env)
         for name, document in trust.items():
             settings.merge_into(place.home / name, document)

@@ -104,18 +104,19 @@ def _breadth(each: Difference) -> int:
 def _without_echoes(
     weighed: Sequence[tuple[Difference, int, str]],
 ) -> Iterable[tuple[Difference, int, str]]:
-    """A name that a weightier finding tells of is not told again where the CLI only repeats it."""
-    told: dict[str, set[str]] = {"went": set(), "came": set()}
+    """A tool or model that changed is not told again where the CLI only repeats it."""
+    went: set[str] = set(_TYPES)
+    came: set[str] = set(_TYPES)
+    for each, _, _ in weighed:
+        if each.topic in ("tool", "move", "model"):
+            own = each.path if each.topic == "tool" else ()
+            went.update(each.before, own if each.change == "gone" else ())
+            came.update(each.after, own if each.change == "new" else ())
     for each, weight, title in weighed:
-        went, came = set(each.before) - _TYPES, set(each.after) - _TYPES
-        if each.topic in _ECHOES and each.change in ("changed", "grown") and (went or came):
-            if went <= told["went"] and came <= told["came"]:
-                continue
-        elif each.topic in ("tool", "move", "model", "body", "command"):
-            own = {each.path[-1]} if each.topic == "tool" else set()
-            told["went"] |= went | (own if each.change == "gone" else set())
-            told["came"] |= came | (own if each.change == "new" else set())
-        yield each, weight, title
+        is_value = each.change in ("changed", "grown") and {*each.before, *each.after} - _TYPES
+        is_told = went.issuperset(each.before) and came.issuperset(each.after)
+        if not (each.topic in _ECHOES and is_value and is_told):
+            yield each, weight, title
 
 
 def _finding(
@@ -130,7 +131,10 @@ def _finding(
             leaf = each.path[:1]
         whole = each.change in ("gone", "new") or each.topic == "size"
         alike[leaf, each.change, () if whole else (each.before, each.after)].append(each)
-    items = [_item(same, prose) for same in alike.values()]
+    sets = list(alike.values())
+    if first.topic == "hook":  # The hook on every event says the most.
+        sets.sort(key=len, reverse=True)
+    items = [_item(same, prose) for same in sets]
     scenes = list(dict.fromkeys(scene for item in items for scene in item.situations))
     id = hashlib.sha256(f"{title}\n{items[0].key}".encode()).hexdigest()[:6]
     rank: Rank = "new" if first.change == "new" else "changed"
@@ -188,7 +192,10 @@ def _subject(same: Sequence[Difference], joint: str) -> str:
     if len(paths) == 1:
         return _joined(paths[0], joint)
     if same[0].topic == "hook":
-        return f"{paths[0][0]}: {_some([path[1] for path in paths], 8)}"
+        events = [path[1] for path in paths]
+        if len(events) > _MOST_NAMED:
+            events = list(dict.fromkeys(event.split()[0] for event in events))
+        return f"{paths[0][0]}: {_some(events, 8)}"
     holders = [_joined(path[:-1], joint) or "the top level" for path in paths]
     return f"{paths[0][-1]} (in {_some(holders, _MOST_NAMED - 1)})"
 

@@ -51,6 +51,13 @@ def weigh(each: Difference, accepted: Collection[str]) -> tuple[int, str]:
             return _by_growth(each, weight), title
         case "header", _ if _BOOKKEEPING.match(each.path[0]) and each.change != "gone":
             return 13, "Headers that name the client changed"
+        case "header" | "body", _ if len(each.path) > (1 if each.topic == "header" else 2):
+            if "metadata" in each.path[0]:
+                return weight - 36, f"{title}, inside metadata"
+        case "setting", "changed" if before == "null":
+            return _MINOR, "Defaults now spelled out"
+        case "payload" | "environment", "gone" | "new" if len(each.path) == 1:
+            return 0, ""  # That the hook or server did not run is told by itself.
         case "event", "new" if len(each.path) == 1:
             return 54, "New kinds of output event"
         case "log", "new" if len(each.path) == 1:

@@ -8,6 +8,7 @@ from clivet.clis.base import Package
 class CodexPackage(Package):
     name = "@openai/codex"
     pin = "0.177.4"
+    oldest_for_scenarios = oldest_for_probes = "0.135.0"
 
     def platform_spec(self, version: str, target: str) -> str:
         return f"{self.name}@{version}-{target}"

@@ -56,6 +56,7 @@ habits:
     'sha256:(\w{8})\w+': sha256:\1
     '\(\d+\) panicked at \S+': panicked
   noise:
+    - '(event|count|shown) (\S+ ?=?)?item/commandExecution/outputDelta'
     - 'request \w+ /backend-api/(?!codex/responses)'
     - 'setting config/read origins'
     - '(?!setting hooks/list).*=.*sha256:'
