@@ -1,5 +1,9 @@
 """Each term of a check on the real CLIs, both where it must hold and where it must not."""
 
+import sys
+
+import pytest
+
 from tests.scenario.project import Project
 
 # A check whose id starts with `not-` must come out false, and any other true.
@@ -134,6 +138,57 @@ def test_tools_answers_for_those_behind_a_search(tmp_path, pinned, each_cli):
     checks = {check.id: check.passed for check in results["tools"].checks}
     wanted = {"has": True, "not-lacks": False, "not-has": False, "no-leftovers": True}
     assert checks == wanted, output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs cp, and sockets that name their owner")
+def test_a_verdict_is_about_what_really_ran(tmp_path, pinned):
+    build = pinned("grok")
+    results, output = run(
+        tmp_path,
+        "grok",
+        nothing="""
+            claim: x
+            steps: {run: {name: r, argv: echo grok}}
+            expect: {output: {of: r, contains: grok}}
+        """,
+        unprepared="""
+            claim: x
+            steps: [{run: {name: setup, argv: cp a b}}, {spawn: {name: c, prompt: p}}, {wait: c}]
+            expect: {file: {path: b}}
+        """,
+        patched=f"""
+            claim: x
+            timeout: 5m
+            steps:
+              - run: {{name: c, argv: [sh, -c, "cp {build.executable} own; echo >> own"]}}
+              - run: {{name: sdk, argv: ./own -p Hello.}}
+            expect: {{request: {{contains: Hello.}}}}
+        """,
+        direct="""
+            claim: x
+            steps:
+              - run: {name: r, argv: [sh, -c, "grok -p Hello.; ls $DISPATCH_HOME; true"]}
+            expect: [{request: {contains: Hello.}}, {output: {of: r, contains: No such file}}]
+        """,
+        inherited="""
+            claim: x
+            env: {COLOUR: plum}
+            restore: updates
+            steps:
+              spawn: {name: c, tier: full, prompt: "Please run `env | grep -e COLOUR -e UPDATER`."}
+            expect: {log: {task: c, kind: tool_result, contains: plum, lacks: AUTOUPDATER}}
+        """,
+    )
+    for name, why in [
+        ("nothing", "grok never ran"),
+        ("unprepared", "the step setup exited 1"),
+        ("patched", "which is not the build of grok"),
+    ]:
+        assert (results[name].outcome, why in results[name].reason) == ("error", True), output
+    direct, inherited = results["direct"], results["inherited"]
+    assert (direct.outcome, direct.via) == ("unproven", "command"), output
+    assert (inherited.outcome, inherited.via) == ("unproven", "dispatch"), output
+    assert {*direct.switched_off} - {*inherited.switched_off} == {"updates"}
 
 
 def test_replies_and_checks_take_names_and_paths_as_the_scenario_has_them(

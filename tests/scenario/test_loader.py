@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from clivet import locations, sniff
 from clivet.claims.document import Document, InvalidScenario, typed
+from clivet.scenario.language.checks import RequestCheck
 from clivet.scenario.language.loader import load
-from clivet.scenario.language.schema import McpServer, RequestCheck, Run
+from clivet.scenario.language.schema import McpServer, Run
 from clivet.scenario.language.script import Values
 from clivet.scenario.language.templates import render
 

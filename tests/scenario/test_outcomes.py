@@ -107,13 +107,15 @@ FILES = {
 
         @pytest.mark.claim("probe", "x", controls=[{"set": {"write": False}, "breaks": "there"}])
         def test_each_trial_gets_a_fresh_lab(lab, check, write=True):
+            lab.run("claude", "--version")
             if write:
                 lab.write("a", "")
             check("sum", 1 + 1 == 2, "the sum was wrong")
             check("there", lab.path("a").exists(), "wanted a file; there is none")
 
         @pytest.mark.claim("false-probe", "x")
-        def test_false(check):
+        def test_false(lab, check):
+            lab.run("claude", "--version")
             check("sum", 1 + 1 == 3, "wanted 3; got 2")
 
         @pytest.mark.claim("crashing-probe", "x")

@@ -15,7 +15,8 @@ PROBE = """
     from helpers import ONE
 
     @pytest.mark.claim("probe", "x", controls={"set": {"value": 0}, "breaks": "one"})
-    def test_it(check, offset, value=ONE):
+    def test_it(lab, check, offset, value=ONE):
+        lab.run("claude", "--version")
         check("one", value + offset == 1)
 """
 
@@ -100,7 +101,8 @@ def test_under_pytest_a_projects_tests_keep_their_fixtures_and_probes_get_ours(t
             import pytest
 
             @pytest.mark.claim("probe", "x")
-            def test_it(check, build, model):
+            def test_it(lab, check, build, model):
+                lab.run(build.cli, "--version")
                 check("ours", (build.cli, model.requests) == ("claude", []))
         """,
         "tests/test_app.py": "def test_app(build, model): assert build == f'a {model} build'",

@@ -33,8 +33,8 @@ class ToolSearch(ABC):
     def call(self, name: str) -> Tool:
         """A search that finds the tool if it is there."""
 
-    def answered(self, request: Request) -> bool:
-        """Whether the conversation holds the result of a search."""
+    def answered(self, name: str, request: Request) -> bool:
+        """Whether the conversation holds the result of a search for the tool."""
         return False
 
     def results(self, request: Request) -> Iterator[tuple[str, str]]:
@@ -50,6 +50,8 @@ class Features:
     tool_search: ToolSearch | None = None
     version_header: str | None = None
     """The header of a model request that holds the CLI's version, if one does."""
+    native: bool = False
+    """Whether a fetched build's executable is itself what asks the model."""
 
     def only_model(self, model: str) -> Switch:
         """What keeps the CLI to the one model of an endpoint, if the lab's list does not."""

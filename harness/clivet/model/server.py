@@ -49,6 +49,8 @@ class ModelServer:
         self.rules = list(rules)
         """May be changed while the server runs."""
         self.requests: list[Request] = []
+        self.observers: list[Callable[[Request], None]] = []
+        """Each is shown a request while its sender still waits."""
         self.refused: list[str] = []
         """The hosts that something in the lab tried to reach through the proxy."""
         self.unanswered: list[bytes] = []
@@ -150,6 +152,8 @@ class ModelServer:
             headers=headers,
             body=body,
         )
+        for observer in self.observers:
+            observer(request)
         with self._arrived:
             self.requests.append(request)
             self._arrived.notify_all()

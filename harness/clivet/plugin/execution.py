@@ -98,6 +98,8 @@ class Execution:
         pyfuncitem.obj(**arguments | (trial.control.set if trial.control else {}))
         if trial.control is None and all(finding.given for finding in trial.findings):
             raise ClivetError("the probe made no check")
+        if trial.lab is None:
+            raise ClivetError("the probe uses neither raw nor lab, so no CLI ran")
         return True
 
     def _judge(

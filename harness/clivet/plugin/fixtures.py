@@ -40,6 +40,7 @@ class Checker:
         self, id: str, passed: object, detail: str = "", events: Iterable[str] = ()
     ) -> bool:
         """Record a check and carry on. `detail` is "wanted X; Y", or only what went wrong."""
+        _require_value(passed)
         shown = tuple(map(str, events))[-_EVENTS_KEPT:]
         if not (passed or shown or self._trial.control):
             shown = self._last_done()
@@ -55,6 +56,7 @@ class Checker:
 
     def given(self, passed: object, what: str) -> None:
         """A precondition. If it is false, the cell is an `error`."""
+        _require_value(passed)
         name = f"given-{len(self._trial.findings) + 1}"
         self._trial.record(Finding(bool(passed), what, id=name, given=True, line=self._line()))
 
@@ -86,6 +88,11 @@ class Checker:
         while frame and frame.f_code.co_filename != self._file:
             frame = frame.f_back
         return frame.f_lineno if frame else 0
+
+
+def _require_value(condition: object) -> None:
+    if callable(condition) or isinstance(condition, Iterator):
+        raise TypeError(f"a {type(condition).__name__} is always true; call it, or use any or all")
 
 
 def _running(request: pytest.FixtureRequest) -> Any:

@@ -24,6 +24,7 @@ class ClaudeSetup(Setup, Features):
     }
     tool_search = ClaudeToolSearch()
     version_header = "user-agent"
+    native = True
 
     def environment(self, site: Site) -> dict[str, str]:
         return {

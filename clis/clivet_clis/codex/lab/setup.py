@@ -38,6 +38,7 @@ class CodexSetup(Setup, Features):
     }
     tool_search = CodexToolSearch()
     version_header = "user-agent"
+    native = True
 
     def environment(self, site: Site) -> dict[str, str]:
         # On Windows it asks the system for the user's real profile, whatever USERPROFILE says.

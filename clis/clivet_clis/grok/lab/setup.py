@@ -23,6 +23,7 @@ class GrokSetup(Setup, Features):
     }
     tool_search = GrokToolSearch()
     version_header = "user-agent"
+    native = True
 
     def environment(self, site: Site) -> dict[str, str]:
         url = f"{site.model_url}/v1"

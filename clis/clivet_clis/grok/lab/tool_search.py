@@ -17,14 +17,20 @@ class GrokToolSearch(ToolSearch):
         return servers if "use_tool" in request.tools else set()
 
     def call(self, name: str) -> Tool:
-        return Tool("search_tool", {"query": name.removeprefix("mcp__"), "limit": 100})
+        return Tool("search_tool", {"query": _query(name), "limit": 100})
 
-    def answered(self, request: Request) -> bool:
-        return any(_answers(request))
+    def answered(self, name: str, request: Request) -> bool:
+        calls = (text for role, text in request.entries if role == "tool_call")
+        asked = any(call.startswith("search_tool ") and _query(name) in call for call in calls)
+        return asked and any(_answers(request))
 
     def results(self, request: Request) -> Iterator[tuple[str, str]]:
         for text in _answers(request):
             yield from ((server, name) for name, server in _FOUND.findall(text))
+
+
+def _query(name: str) -> str:
+    return name.removeprefix("mcp__")
 
 
 def _answers(request: Request) -> Iterator[str]:

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
+from types import GeneratorType
 from typing import Any
 
 from jinja2 import TemplateError, Undefined, nodes
@@ -11,7 +12,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-MAX_STEPS = 1_000_000
+MAX_STEPS = 300_000
 MAX_CHARACTERS = 1 << 26
 """In all the values that one template makes on its way."""
 _MAX_BITS = 1 << 14
@@ -21,6 +22,7 @@ _GROWERS = frozenset({
     "batch", "center", "expandtabs", "indent", "join", "ljust", "lipsum", "replace", "rjust",
     "round", "slice", "to_bytes", "tojson", "translate", "urlize", "wordwrap", "zfill",
 })  # fmt: skip
+_LAZY = (GeneratorType, map)
 _FORMATS = frozenset({"format", "format_map"})
 _FIELD = re.compile(r"%(?:\([^()]*\))?[-+ #]*[\d.*]*|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}")
 
@@ -46,9 +48,11 @@ class _Budget:
             return len(value)
         if isinstance(value, Mapping):
             value = [*value, *value.values()]
-        if not isinstance(value, list | tuple | range):
+        if isinstance(value, range):
+            return len(value)
+        if not isinstance(value, list | tuple):
             return 1
-        self.spend(len(value))
+        self.spend(1 + len(value) // 8)
         return sum(map(self.weigh, value)) + len(value)
 
 
@@ -58,7 +62,7 @@ _BUDGET: ContextVar[_Budget] = ContextVar("budget")
 def _counted(value: Any) -> Any:
     budget = _BUDGET.get()
     budget.spend(1, budget.weigh(value))
-    return _each_counted(value) if isinstance(value, Iterator) else value
+    return _each_counted(value) if isinstance(value, _LAZY) else value
 
 
 def _each_counted(items: Iterable[Any]) -> Iterator[Any]:
@@ -95,7 +99,7 @@ def _numbers(value: Any) -> list[int]:
 def _bounded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        given = [list(each) if isinstance(each, Iterator) else each for each in arguments]
+        given = [list(each) if isinstance(each, _LAZY) else each for each in arguments]
         _foresee(name, [*given, *options.values()])
         return _counted(function(*given, **options))
 
@@ -139,7 +143,7 @@ class BoundedEnvironment(ImmutableSandboxedEnvironment):
         return lambda names: vars(_within_budget(template.make_module, dict(names)))["result"]
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
-        given = [list(each) if isinstance(each, Iterator) else each for each in arguments]
+        given = [list(each) if isinstance(each, _LAZY) else each for each in arguments]
         if not isinstance(function, Undefined):
             owner = getattr(getattr(function, "__wrapped__", function), "__self__", None)
             named = [value for key, value in options.items() if not key.startswith("_")]

@@ -12,7 +12,8 @@ from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults
 from clivet.errors import UsageError
 from clivet.scenario.language import copies
-from clivet.scenario.language.schema import Check, LogCheck, Rule, Step
+from clivet.scenario.language.checks import Check, LogCheck
+from clivet.scenario.language.schema import Rule, Step
 from clivet.scenario.language.script import Script, Source, Values, groups_of, trigger_of
 from clivet.scenario.language.templates import Context, Withheld
 from clivet.scenario.routes import route_class

@@ -13,8 +13,9 @@ from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults, keys_of, respelt, unknown_key, validate
 from clivet.clis import defaults
 from clivet.scenario.language import copies
+from clivet.scenario.language.checks import Check
 from clivet.scenario.language.dry_run import DryRun
-from clivet.scenario.language.schema import Check, Header, ScenarioFile, Step
+from clivet.scenario.language.schema import Header, ScenarioFile, Step
 from clivet.scenario.language.script import BUILT_IN_NAMES, NO_VALUE, Script, Source, control_place
 from clivet_reports.page import without_report
 

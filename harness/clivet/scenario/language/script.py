@@ -254,6 +254,8 @@ class Script:
             sources = {key: Source((*place, name, key), item) for key, item in inner.items()}
             if self._is_group(place, name, value, (cli, _DEFAULT) if grouped else (cli,)):
                 groups[name.lower()] = sources
+                if name.lower() != _DEFAULT and not self._is_group(place, name, value):
+                    shared[name] = Source((*place, name), value)  # As it is on the other CLIs.
             elif self._by_cli({key.lower() for key in inner}):
                 by_cli = {key.lower(): source for key, source in sources.items()}
                 if source := by_cli.get(cli) or by_cli.get(_DEFAULT):

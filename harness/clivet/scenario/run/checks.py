@@ -7,7 +7,7 @@ from dataclasses import replace
 from clivet import clis
 from clivet.claims.trial import Finding
 from clivet.model import Request
-from clivet.scenario.language.schema import (
+from clivet.scenario.language.checks import (
     Check,
     FileCheck,
     GateCheck,
@@ -129,6 +129,7 @@ class Judge:
 
     def _request(self, check: RequestCheck) -> Finding:
         everything = list(self._lab.model.requests)
+        everything += [] if check.kind else map(self._other_request, self._lab.model.unanswered)
         own = self._requests_of(check.task, everything) if check.task else everything
         if check.task and not own and check.count == 0 and self._find(check.task) is None:
             raise Unreadable(f"there is no {check.task}, so nothing can be shown of its requests")
@@ -146,6 +147,24 @@ class Judge:
                     " that does not say whose it is; leave task out"
                 )
         return finding
+
+    def _other_request(self, body: bytes) -> Request:
+        """A body that was sent to another path, as to count its tokens."""
+        sent = {"body": body.decode(errors="replace")}
+        return Request(
+            cli="",
+            kind="side",
+            session=None,
+            parent=None,
+            model="another path",
+            effort=None,
+            tools=(),
+            entries=(),
+            news=(),
+            workspace=self._lab.workspace,
+            headers={},
+            body=sent,
+        )
 
     def _weigh_requests(self, check: RequestCheck, requests: list[Request]) -> Finding:
         counted, besides = [], []

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from clivet.scenario.language.schema import FieldCheck, Fields
+from clivet.scenario.language.checks import FieldCheck, Fields
 from clivet.scenario.run.texts import Texts
 
 _BLANKS = re.compile(r"[\s\ufeff]*")

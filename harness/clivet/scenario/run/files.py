@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clivet.claims.trial import Finding
-from clivet.scenario.language.schema import FileCheck
+from clivet.scenario.language.checks import FileCheck
 from clivet.scenario.run import wording
 from clivet.scenario.run.matching import Unreadable, weigh_json
 from clivet.scenario.run.texts import Texts

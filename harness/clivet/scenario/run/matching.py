@@ -10,7 +10,7 @@ from typing import Any
 
 from clivet.claims.trial import Finding
 from clivet.errors import CliError
-from clivet.scenario.language.schema import Fields, LogCheck, RequestCheck, Search
+from clivet.scenario.language.checks import Fields, LogCheck, RequestCheck, Search
 from clivet.scenario.run import fields, wording
 from clivet.scenario.run.texts import Texts, nodes
 from clivet_runtime.sessions import Event
@@ -121,6 +121,8 @@ class RequestItem(Item):
         return [(self.check.headers, self._request.headers), (self.check.body, self._request.body)]
 
     def _offers(self, tool: str) -> bool:
+        if self._request.kind != "main":
+            return offers(self._request.tools, tool)
         return self._reaches(self._request, tool)
 
     def _has_image(self) -> bool:

@@ -8,7 +8,8 @@ from clivet.claims.claim import LEFTOVERS
 from clivet.claims.trial import Decided, Finding, Trial
 from clivet.deadline import Deadline
 from clivet.errors import ClivetError, NotRun
-from clivet.scenario.language.schema import Check, Step
+from clivet.scenario.language.checks import Check
+from clivet.scenario.language.schema import Step
 from clivet.scenario.language.script import Script, Source, Values
 from clivet.scenario.language.templates import render
 from clivet.scenario.routes.route import Start
@@ -21,6 +22,7 @@ from clivet.scenario.run.participants import Participants
 from clivet.scenario.run.tools import Tools
 from clivet_runtime.errors import DispatchError
 lazy from clivet.lab import Lab
+lazy from clivet.lab.askers import Askers
 
 
 class TaskView:
@@ -65,6 +67,7 @@ class Runner:
             raise NotRun(script.obstacle)
         self._context = script.context(self._values)
         self._last_task: str | None = None
+        self._askers = Askers(lab.builds, lab.model.origin)
         self._printed: set[str] = set()
         self._run_lines: dict[str, int] = {}
 
@@ -77,6 +80,7 @@ class Runner:
                     self._step(source)
                 self._final_checks()
                 whole = True
+            trial.error = self._askers.impostor or trial.error
             with suppress(ClivetError, DispatchError):
                 trial.route = self._participants.route_of(self._script.cli)
             if trial.error or (trial.failed and not trial.bit):
@@ -116,6 +120,8 @@ class Runner:
             [source.data for source in (*script.checks, *script.variables.values())]
         ):
             self._judge.remember_files()
+        if any(step.get("run") for step in script.steps):
+            lab.model.observers.append(self._askers.observe)
         spawns = [step.get("spawn") for step in script.steps if step.get("spawn")]
         if all("agent" in spawn for spawn in spawns):
             lab.watch_starts()
@@ -135,8 +141,8 @@ class Runner:
                 self._trial.line = self._run_lines[name]
                 said = wording.quoted(command.stdout + command.stderr)
                 raise ClivetError(
-                    f"the step {name} exited {command.exit} and printed {said}; if that is expected,"
-                    f" check it with output: {{of: {name}, exit: {command.exit}}}"
+                    f"the step {name} exited {command.exit} and printed {said}; if that is"
+                    f" expected, check it with output: {{of: {name}, exit: {command.exit}}}"
                 )
 
     def _checks_exit(self, name: str) -> bool:

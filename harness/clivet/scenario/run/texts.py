@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from clivet import patterns
-from clivet.scenario.language.schema import TextCheck
+from clivet.scenario.language.checks import TextCheck
 
 _ESCAPES = re.compile(r'(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))+')
 _MAX_NESTING = 8

@@ -1,12 +1,12 @@
 """Whether the model can reach a tool, in a request's list or behind the CLI's search for tools."""
 
+import json
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from clivet import clis
 from clivet.clis import features
-from clivet.model import Request, Rule
+from clivet.model import Request, Rule, Tool
 from clivet.scenario.routes.dispatch import DispatchRoute
 from clivet.scenario.routes.route import Start
 from clivet.scenario.run.matching import Unreadable, offers
@@ -28,19 +28,21 @@ class Tools:
             return True
         if not (search and (groups := search.groups(request))):
             return False
-        lab, tool = self._participants.lab, clis.dialect(request.cli).search_tool
+        lab = self._participants.lab
         asker = (request.kind, request.session)
         latest = next(
             each for each in lab.model.requests[::-1] if (each.kind, each.session) == asker
         )
         if offers((found for _, found in search.results(latest)), name):
             return True
-        calls = (text for role, text in latest.entries if role == "tool_call" and name in text)
-        if search.answered(latest) and any(tool in text for text in calls):
+        if search.answered(name, latest):
             return False
         own = self._participants.start_of(request.session)
         start = own or Start("", request.cli, "", "full")
-        twin = self._search(replace(start, model=request.model), name)
+        call = search.call(name)
+        twin = self._search(replace(start, model=request.model), call)
+        if not search.answered(name, twin):
+            raise Unreadable(f"{request.cli} did not answer a search for the tool {name}")
         others = search.groups(twin) - groups
         reached = offers(
             (found for group, found in search.results(twin) if group not in others), name
@@ -49,19 +51,18 @@ class Tools:
         alike = own and not self._participants.commands
         if not groups <= search.groups(twin) or (reached and not alike):
             raise Unreadable(
-                f"{request.cli} keeps tools behind {tool}, and only this session can say if {name}"
-                " is one; add a rule that replies with"
-                f" tool: {{name: {tool}, arguments: {{query: {name}}}}}"
+                f"{request.cli} keeps some tools out of its list, and only this session can say if"
+                f" {name} is one; add a rule that replies with"
+                f" tool: {json.dumps({'name': call.name, 'arguments': call.arguments})}"
             )
         return reached
 
-    def _search(self, start: Start, name: str) -> Request:
+    def _search(self, start: Start, call: Tool) -> Request:
         """The request after a search in a lab like this one, where it disturbs nothing."""
         start = Start("search", start.cli, _PROMPT, start.tier, start.model)
-        if (start, name) not in self._searches:
-            search, deadline = features.of(start.cli).tool_search, self._participants.deadline
-            assert search
-            rules = [Rule(search.call(name), when=_PROMPT)]
+        key, deadline = (start, str(call.arguments)), self._participants.deadline
+        if key not in self._searches:
+            rules = [Rule(call, when=_PROMPT)]
             with (
                 Lab(self._participants.lab.builds.values(), rules=rules) as lab,
                 closing(DispatchRoute(lab, deadline)) as route,
@@ -71,7 +72,7 @@ class Tools:
                 route.spawn(start)
                 route.wait(start.name)
                 main = [each for each in lab.model.requests if each.kind == "main"]
-            if not (main and search.answered(main[-1])):
-                raise Unreadable(f"{start.cli} did not answer a search for the tool {name}")
-            self._searches[start, name] = main[-1]
-        return self._searches[start, name]
+            if not main:
+                raise Unreadable(f"{start.cli} could not be asked for its tools")
+            self._searches[key] = main[-1]
+        return self._searches[key]

@@ -4,7 +4,7 @@ import json
 import re
 from functools import singledispatch
 
-from clivet.scenario.language.schema import (
+from clivet.scenario.language.checks import (
     FieldCheck,
     Fields,
     FileCheck,
@@ -13,9 +13,9 @@ from clivet.scenario.language.schema import (
     OutputCheck,
     RequestCheck,
     Size,
-    Step,
     TextCheck,
 )
+from clivet.scenario.language.schema import Step
 from clivet_runtime.sessions import Event
 lazy from clivet.model import Request
 
