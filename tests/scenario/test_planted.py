@@ -25,7 +25,7 @@ from clivet.scenario.run.matching import Unreadable, offers
 from clivet_runtime import sessions
 from clivet_runtime.system.removal import remove
 
-SECRETS = st.text('ab "\\\n\t/é<😀', max_size=8).map(lambda odd: f"plan{odd}ted")
+SECRETS = st.text('ab "\\\n\t/é<😀', max_size=8).map(lambda odd: f"zq{odd}qz")
 FEW = settings(max_examples=15)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes and links")
 
@@ -89,12 +89,12 @@ def test_request_and_log_checks_see_every_string_of_a_real_turn(make_lab, each_c
     @FEW
     @given(st.data())
     def in_a_field(data):
-        body, path = planted(last.body, data, "planted", whole=True)
+        body, path = planted(last.body, data, "zqqz", whole=True)
         spoilt, dotted = replace(last, body=body), ".".join(map(str, path))
-        for term in ("planted", {"matches": "^planted$"}):
+        for term in ("zqqz", {"matches": "^zqqz$"}):
             check = {"request": {"body": {dotted: term}}}
             assert (decide(check, [last, spoilt]), decide(check, [last])) == (True, False)
-        assert not decide({"request": {"body": {path[0]: {"lacks": "planted"}}}}, [last, spoilt])
+        assert not decide({"request": {"body": {path[0]: {"lacks": "zqqz"}}}}, [last, spoilt])
 
     @FEW
     @given(st.data(), st.sampled_from(["image", "input_image"]))
@@ -187,7 +187,7 @@ def test_changed_sees_any_change_anywhere_in_a_tree(data, tree, change, through_
 
 
 @FEW
-@given(st.data(), st.binary(max_size=40), st.sampled_from(["planted", "\r", "a\r\nb", "é😀"]))
+@given(st.data(), st.binary(max_size=40), st.sampled_from(["zqqz", "\r", "a\r\nb", "é😀"]))
 def test_file_and_output_checks_see_text_anywhere(data, noise, secret):
     cut = data.draw(st.integers(0, len(noise)))
     with tempfile.TemporaryDirectory() as folder:
@@ -208,14 +208,14 @@ def test_file_and_output_checks_see_text_anywhere(data, noise, secret):
 @given(st.data(), st.integers(1, 3), st.sampled_from([None, 2]))
 def test_json_finds_a_field_in_any_payload_that_a_hook_appended(data, count, indent):
     payloads = [{"event": "Pre", "input": {"command": "ls", "paths": ["a", "b"]}}] * count
-    payloads, (_, *path) = planted(json.loads(json.dumps(payloads)), data, "planted", whole=True)
+    payloads, (_, *path) = planted(json.loads(json.dumps(payloads)), data, "zqqz", whole=True)
     text = "".join(json.dumps(each, indent=indent) for each in payloads)
     commands, dotted = (
         {"r": SimpleNamespace(exit=0, stdout=text, stderr="")},
         ".".join(map(str, path)),
     )
-    assert decide({"output": {"of": "r", "json": {dotted: "planted"}}}, commands=commands)
-    never = {"output": {"of": "r", "json": {dotted: {"lacks": "planted"}}}}
+    assert decide({"output": {"of": "r", "json": {dotted: "zqqz"}}}, commands=commands)
+    never = {"output": {"of": "r", "json": {dotted: {"lacks": "zqqz"}}}}
     assert not decide(never, commands=commands)
 
 

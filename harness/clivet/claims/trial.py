@@ -1,5 +1,6 @@
 """One run of a scenario or probe in one lab, and what it found."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from clivet_runtime.errors import DispatchError
 lazy from clivet.builds import Build
 lazy from clivet.lab import Lab, Live
 lazy from clivet.model.faults import Rejection
+
+_STREAMED = re.compile(rb'"stream": ?true')
 
 
 class Decided(BaseException):
@@ -138,6 +141,9 @@ class Trial:
         """A verdict is about the build under test, so that build must be what ran."""
         if impostor := lab.impostor():
             self.error = impostor
+        elif any(_STREAMED.search(body) for body in lab.model.unanswered):
+            # It has been seen on a very busy machine, and says nothing of the claim.
+            self.error = self.error or "a CLI asked its model at a path that the lab does not serve"
         elif self.findings and not (self.control or self.error or lab.started(cli)):
             self.error = f"{cli} never ran, so this says nothing about it"
 
