@@ -73,8 +73,14 @@ def time_page(path: Path, chromium: str, table: Table) -> None:
 
         actions = {
             "Open the page": partial(page.goto, path.as_uri()),
-            "Turn to older versions": partial(page.dispatch_event, "thead button:enabled", "click"),
+            "Turn to older versions": partial(page.dispatch_event, "#older-codex", "click"),
             "Open a cell": partial(page.dispatch_event, "td button", "click"),
+            "Filter by outcome": partial(page.goto, f"{path.as_uri()}#?outcome=fails"),
+            "Search": partial(page.fill, "[name=q]", "message"),
+            "Compare the oldest version with the newest": partial(
+                page.goto, f"{path.as_uri()}#?page=compare&from=0.0.0"
+            ),
+            "Show the releases": partial(page.goto, f"{path.as_uri()}#?page=releases"),
         }
         jobs = {name: partial(until_drawn, action) for name, action in actions.items()}
         jobs["Close it"] = partial(until_drawn, partial(page.goto, "about:blank"))

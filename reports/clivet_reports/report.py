@@ -2,14 +2,15 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from clivet_reports import ranges
 from clivet_reports.builds import told_apart
-from clivet_reports.cells import Cell, Line, Setting, fold, newest_results, was_tested
+from clivet_reports.cells import Setting, fold, newest_results, was_tested
 from clivet_reports.notes import Note
 from clivet_reports.record import (
     FORMAT,
@@ -20,10 +21,12 @@ from clivet_reports.record import (
     Result,
     Software,
 )
-from clivet_reports.scopes import Scope, is_verified, scopes, setting_order
+from clivet_reports.scopes import Lines, Scope, is_verified, scopes, setting_order
+from clivet_reports.surveys import Comparison, Finding, Item
 from clivet_reports.versions import version_key
 
-Lines = Mapping[Line, Mapping[str, Cell]]
+_MOST_ITEMS = 40
+_MOST_SITUATIONS = 5
 
 
 class Detail(Struct, frozen=True, gc=False):
@@ -67,6 +70,7 @@ class Row(Struct):
     via: str
     selected_by: str
     command: str  # Repeats a cell, once `--cli` is added.
+    arguments: str  # What goes after `--cli`.
     clis: dict[str, Series]
 
 
@@ -96,7 +100,7 @@ class Report(Struct):
     clis: dict[str, list[str]]  # Every version in the evidence, in order.
     scopes: list[Scope]
     claims: list[Claim]
-    releases: list[object]
+    releases: list[Comparison]
 
     @property
     def settings(self) -> dict[str, list[Scope]]:
@@ -121,7 +125,9 @@ class Report(Struct):
         return any(scope.is_vendor and scope.verified for scope in self.scopes)
 
 
-def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
+def build(
+    records: Sequence[Record], notes: Sequence[Note] = (), releases: Sequence[Comparison] = ()
+) -> Report:
     """`records` come oldest first, as the store gives them."""
     records = told_apart(records)
     lines = fold(records)
@@ -133,6 +139,8 @@ def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
     versions: dict[str, set[str]] = {note.cli: set() for note in notes}
     for record in records:
         versions.setdefault(record.cli, set()).add(record.version)
+    for release in releases:
+        versions.setdefault(release.cli, set()).update((release.before, release.after))
     for note in notes:
         alone = Claim(note.id, note.topic, note.claim, note.limits, "note", False, [], [], [], [])
         claim = claims.setdefault(note.id, alone)
@@ -143,8 +151,16 @@ def build(records: Sequence[Record], notes: Sequence[Note] = ()) -> Report:
         clis={cli: sorted(versions[cli], key=version_key) for cli in sorted(versions)},
         scopes=scopes(lines),
         claims=sorted(claims.values(), key=lambda claim: (claim.topic, claim.id)),
-        releases=[],
+        releases=[replace(each, findings=list(map(_brief, each.findings))) for each in releases],
     )
+
+
+def _brief(finding: Finding) -> Finding:
+    """As much as a page has room for. Its command gives the rest."""
+    items = [replace(item, situations=[], names=[]) for item in finding.items[:_MOST_ITEMS]]
+    if more := len(finding.items) - len(items):
+        items.append(Item(f"and {more} more", "", "", finding.again, []))
+    return replace(finding, items=items, situations=finding.situations[:_MOST_SITUATIONS])
 
 
 def _claim(newest: Result, lines: Lines) -> Claim:
@@ -189,8 +205,10 @@ def _claim(newest: Result, lines: Lines) -> Claim:
             (cell.shown for cell in lines[line].values()),
             key=lambda run: (was_tested(run[1].outcome), run[0].date),
         )
-        command = _command(newest, record, line.via)
-        row = Row(line.setting.model, line.setting.platform, result.via, line.via, command, {})
+        command, arguments = _command(newest, record, line.via)
+        row = Row(
+            line.setting.model, line.setting.platform, result.via, line.via, command, arguments, {}
+        )
         series = Series(ranges.spans(lines[line]), entries)
         rows.setdefault((line.setting, line.via), row).clis[line.cli] = series
     return Claim(
@@ -207,7 +225,11 @@ def _claim(newest: Result, lines: Lines) -> Claim:
     )
 
 
-def _command(result: Result, record: Record, via: str) -> str:
+def _command(result: Result, record: Record, via: str) -> tuple[str, str]:
+    if result.basis == "exec":
+        return "clivet exec", result.path
+    if result.basis == "test":
+        return shlex.join(["pytest", result.path]), ""
     words = ["clivet", "run", *([result.path] if result.path else ["-k", result.id])]
     if result.basis == "scenario":
         words += ["--via", via]
@@ -216,4 +238,4 @@ def _command(result: Result, record: Record, via: str) -> str:
         words += ["--endpoint", "URL"] if record.endpoint else []  # The address is not recorded.
         words += ["--label", record.endpoint] if record.endpoint not in ("", "custom") else []
         words += ["--model", record.model] if record.model else []
-    return shlex.join(words)
+    return shlex.join(words), ""

@@ -6,10 +6,11 @@ from datetime import date
 
 import pytest
 
-from clivet_reports import report, store
+from clivet_reports import report, store, surveys
 from clivet_reports.notes import Note
 from clivet_reports.record import Check
 from clivet_reports.render import render
+from clivet_reports.surveys.survey import Observed, Survey
 from tests.reports.made import HOSTILE, record, result, saved
 
 SPACED = "one\n  two   three\r\n"
@@ -23,6 +24,16 @@ NOTE = Note(
     date=date(2030, 1, 1),
     reference="Opened the app.",
 )
+
+
+def survey(version, *tools):
+    facts = {f"tool\t{name}": ("function",) for name in ("Kept", *tools)}
+    turn = Observed(about="a turn", digest="d", scenes={"": facts | {"ending": ("exit code 0",)}})
+    where = {"cli": "codex", "version": version, "platform": "linux-x64"}
+    return Survey(**where, sha256="", date="", situations={"turn": turn})
+
+
+SURVEYS = [survey("0.37.0", "Lost"), survey("0.38.0", "Lost", "Brief"), survey("0.39.0")]
 
 
 def needs(found, name):
@@ -61,6 +72,6 @@ def write_page(folder):
         record("0.39.0", result(outcome="flaky", held=2, runs=3), mode="live", endpoint="proxy"),
     )
     path = folder / "page.html"
-    data = report.build(store.load(folder), [NOTE])
+    data = report.build(store.load(folder), [NOTE], surveys.history(SURVEYS))
     path.write_text(render("report.html", report=data), encoding="utf-8")
     return path.as_uri()

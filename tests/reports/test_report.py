@@ -8,7 +8,9 @@ from markdown_it import MarkdownIt
 
 from clivet_reports.page import without_report
 from clivet_reports.summary import append_job_summary
+from clivet_reports.surveys import survey
 from tests.reports.made import HOSTILE, record, result, saved
+from tests.reports.pages import SURVEYS
 
 SHOWN = "a | b `c` <script>document.title=1</script> </script><!-- [x](y) *z* \\ \ufffd \ufffd[2J ."
 NOTE = """\
@@ -235,3 +237,14 @@ def test_what_a_report_wrote_can_be_told_from_the_rest_of_a_project(clivet, evid
         left.add(without_report(Path(name).read_bytes()))
     assert len(left) == 1
     assert without_report(b"<!-- mine -->") == b"<!-- mine -->"
+
+
+def test_surveys_alone_give_a_page_and_a_list_of_changes(clivet, evidence):
+    assert "holds no survey" in clivet("report", "--changes")[2]
+    for each in SURVEYS:
+        survey.write(evidence, each)
+    assert "Lost" in clivet("report", "--changes")[1]
+    assert clivet("report", "--changes", "--format", "html")[0] == 2
+    data = json.loads(clivet("report", "--format", "json")[1])
+    assert data["clis"] == {"codex": ["0.37.0", "0.38.0", "0.39.0"]}
+    assert [release["after"] for release in data["releases"]] == ["0.38.0", "0.39.0"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clivet.commands._evidence import add_evidence_option, load_evidence, write_out
 from clivet.errors import UsageError
-from clivet_reports import page, report
+from clivet_reports import page, report, store, surveys
 from clivet_reports.files import replace_file
 from clivet_reports.notes import load_notes
 from clivet_reports.render import as_json, render
@@ -23,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=[*_TEMPLATES, "json"],
         help="short is a line of Markdown for each CLI, and badge an SVG "
         "(default: by the name of --out, else md)",
+    )
+    parser.add_argument(
+        "--changes", action="store_true", help="what changed in each release, from the surveys"
     )
     parser.add_argument(
         "--out",
@@ -45,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
     if args.check and not args.out:
         raise UsageError("--check needs --out, the page to compare with")
     kind = args.format or _FORMAT_OF_SUFFIX.get(args.out.suffix.lower() if args.out else "", "md")
+    if args.changes and kind != "md":
+        raise UsageError("--changes writes Markdown; the HTML page and the JSON have them already")
     text = _draw(args, kind)
     if not args.out:
         write_out(text)
@@ -67,8 +72,17 @@ def run(args: argparse.Namespace) -> int:
 def _draw(args: argparse.Namespace, kind: str) -> str:
     gc.disable()  # A large store is millions of objects without a cycle among them.
     try:
+        taken = surveys.load(args.evidence) if args.changes or kind in ("html", "json") else []
+        if args.changes:
+            if not taken:
+                raise UsageError(
+                    f"{args.evidence} holds no survey: `clivet diff CLI A B` takes two"
+                )
+            return surveys.history_page(taken, args.templates)
         notes = load_notes(args.notes or args.evidence.resolve().parent / "notes")
-        data = report.build(load_evidence(args.evidence), notes)
+        releases = surveys.history(taken)
+        records = store.load(args.evidence) if releases else load_evidence(args.evidence)
+        data = report.build(records, notes, releases)
         if kind == "json":
             return as_json(data)
         return render(_TEMPLATES[kind], args.templates, report=data)

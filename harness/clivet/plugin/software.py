@@ -64,7 +64,7 @@ def whole(project: Path) -> tuple[Software, ...]:
     """A project's own tests can reach all of its code."""
     files = set(filter(_is_code, _tracked(project) or _below(project)))
     version, commit, digest = _version(project), _commit(project), _digest(files, project)
-    return (Software(name="the project", version=version, commit=commit, digest=digest),)
+    return (Software(name="project", version=version, commit=commit, digest=digest),)
 
 
 def _copy(name: str, files: Mapping[str, Path], project: Path) -> Software:

@@ -97,8 +97,11 @@ export function copyable(text, id = false) {
 
 function commandOf({ row, cli, version }, cell) {
   const build = isPublished(version) ? `${cli}@${version}` : `${cli}=PATH`;
-  const repeat = cell.outcome === "flaky" ? ` --repeat ${cell.runs}` : "";
-  return `${row.command} --cli ${quoted(build)}${repeat}`;
+  const repeat =
+    cell.outcome === "flaky" && row.command.startsWith("clivet run")
+      ? ` --repeat ${cell.runs}`
+      : "";
+  return `${row.command} --cli ${quoted(build)}${repeat} ${row.arguments}`.trim();
 }
 
 function cellContent(place) {
