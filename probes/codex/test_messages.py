@@ -152,7 +152,7 @@ def test_client_id_reload(raw, check, params=None):
 
 @pytest.mark.claim(
     "codex-client-id-since",
-    "The field `clientId` exists from 0.136.0 and not in 0.135.0.",
+    "A user message's item has the field `clientId`, with the id that the client gave it.",
     clis=["codex"],
     topic="sessions",
     limits="A cell shows whether its own version has it; `clivet bisect` finds the boundary.",

@@ -5,7 +5,6 @@ import secrets
 import time
 
 import pytest
-from packaging.version import Version
 
 from clivet.errors import NotRun
 from clivet.model import Rule, Say, Shell
@@ -109,21 +108,21 @@ def test_ps():
 
 @pytest.mark.claim(
     "codex-unload-delay",
-    "A thread unloads 60 s after its terminal exits up to 0.162, and after 30 minutes from 0.163.",
-    limits="Of the 30 minutes, it shows only that the thread is still loaded after 75 s.",
+    "A thread unloads about 60 s after its terminal exits.",
+    limits="It accepts any delay from 50 to 75 s.",
     timeout=150,
     controls=[{"set": {"delay": 1}, "breaks": "stays"}],
     known=[
         {
             "cli": "codex",
-            "versions": ">=0.166.0",
+            "versions": ">=0.163.0,<0.166.0",
             "fails": ["unloads"],
-            "why": "The delay is 60 s again from 0.166.0.",
+            "why": "The delay is 30 minutes.",
         }
     ],
     **TERMINAL | {"needs": ["linux", "slow"]},
 )
-def test_unload(lab, build, check, deadline, delay=None):
+def test_unload(lab, check, deadline, delay=None):
     if delay:
         lab.write("~/.codex/config.toml", {"thread_unload_delay_secs": delay})
     with SharedServer(lab, deadline) as server:
@@ -136,8 +135,7 @@ def test_unload(lab, build, check, deadline, delay=None):
             time.sleep(1)
         stayed = time.monotonic() - left
     check("stays", stayed > 50, f"the thread was unloaded after {stayed:.0f} s")
-    early = Version(build.version) < Version("0.163")
-    check("unloads", (stayed < 75) == early, f"the thread stayed for {stayed:.0f} s")
+    check("unloads", stayed < 75, f"the thread stayed for {stayed:.0f} s")
 
 
 @pytest.mark.claim(
