@@ -28,15 +28,15 @@ def test_its_examples_hold(tmp_path, pinned):
 
 
 def test_its_note_can_be_read(tmp_path):
-    Project(tmp_path, {"note.yaml": examples("docs/evidence.md", "yaml")[0]})
+    Project(tmp_path, {"note.yaml": examples("docs/report.md", "yaml")[0]})
     assert [note.id for note in load_notes(tmp_path)] == ["my-extension-wakes"]
 
 
 def test_a_project_is_started_run_and_published(tmp_path, pinned):
     pinned("claude"), pinned("codex"), pinned("grok")
-    project = Project(tmp_path, {"docs/tested-versions.md": examples("docs/evidence.md", "md")[0]})
+    project = Project(tmp_path, {"docs/tested-versions.md": examples("docs/report.md", "md")[0]})
     lines = commands("docs/nightly.md", "sh", "clivet init")
-    lines += commands("docs/evidence.md", "sh", "clivet report")
+    lines += commands("docs/report.md", "sh", "clivet report")
     for line in lines:
         code, output = project.run(*shlex.split(line, comments=True))
         assert code == 0, f"{line}\n{output}"
@@ -57,7 +57,11 @@ def test_the_terminal_example_passes_its_check(make_lab):
 
 def test_its_command_lines_are_accepted():
     """Also those that need other versions or machines, and so are not run here."""
-    text = "\n".join(examples("README.md", "sh") + examples("docs/evidence.md", "sh"))
+    text = "\n".join(
+        examples("README.md", "sh")
+        + examples("docs/evidence.md", "sh")
+        + examples("docs/report.md", "sh")
+    )
     lines = re.findall(r"(?m)^clivet (.*)", text.replace("\\\n", " "))
     assert len(lines) > 10
     for line in lines:
