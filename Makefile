@@ -6,29 +6,28 @@ RECORDED := claude claude@2.1.296 claude@2.1.327 codex codex@0.162.1 codex@0.168
 RECORD := $(BIN)/clivet run $(RECORDED:%=--cli %) --missing --evidence reports/evidence
 PAGE := --evidence reports/evidence --out docs/tested-versions.md
 
-.PHONY: verify test quick lint evidence sabotage steady live-local setup
+.PHONY: verify test quick lint check tools evidence sabotage steady live-local setup
 
 verify: setup ## Run the catalogue on the three pinned CLIs, and print the table
 	$(BIN)/clivet run $(ARGS)
 
-test: setup ## Run the project's own tests
+test: tools ## Run the project's own tests
 	$(BIN)/clivet install
 	$(BIN)/pytest -n auto $(ARGS)
 
-quick: setup ## Lint, and run the tests that need no CLI build and no network
+quick: check ## Lint, and run the tests that need no CLI build and no network
+	$(BIN)/pytest -q -n auto -m 'not real_cli' $(ARGS)
+
+lint: check ## Also check the types for Windows and macOS
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
+
+check: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest -q -n auto -m 'not real_cli' $(ARGS)
-
-lint: setup
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
-	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
-	$(BIN)/lint-imports
+	npm run --silent lint
 
 evidence: setup ## Record what reports/evidence lacks, and render the page. Exit 5 means nothing did
 	$(RECORD) $(ARGS) || [ $$? = 5 ]
@@ -45,6 +44,12 @@ live-local: setup ## Run the live path against a tiny real model on llama.cpp. I
 	$(BIN)/python -m tests.live_local $(ARGS)
 
 setup: .venv/installed
+
+tools: setup node_modules/.installed
+
+node_modules/.installed: package.json
+	npm install --silent --no-audit --no-fund
+	touch $@
 
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
