@@ -53,17 +53,16 @@
     It holds if that process is still running.
 
 - id: a1-desktop-bundle
-  claim: The desktop app's newest bundled CLI is preferred.
+  claim: With no other Codex installed, dispatch uses the desktop app's newest bundled CLI.
   cli: codex
   topic: logs
   outcome: unverified
   basis: manual
   date: 2027-01-04
   limits: >-
-    dispatch does not look inside the app, so expect this to fail. To use that build, set `path`
-    under `[agents.codex]`.
+    The search is tested on folders laid out like the app's, not on the app itself.
   reference: >-
-    With the desktop app installed and another version of Codex on PATH, spawn a Codex task.
+    With the desktop app installed and no Codex on PATH, spawn a Codex task.
     Compare the version that `dispatch sessions read ID` shows with the app's.
 
 - id: windows-pipe-access-elevated

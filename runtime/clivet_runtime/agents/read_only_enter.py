@@ -1,15 +1,12 @@
 """Makes all mounts read-only in a namespace of its own, then becomes the command.
 
-This file is run as a script, without `site`, so it imports only the standard library.
+This file is run as a script, without `site`, and imports little, as each start waits for it.
 
     read_only_enter.py [wPATH | rPATH]... -- COMMAND...
 """
 
-import contextlib
 import ctypes
 import os
-import signal
-import struct
 import sys
 
 assert sys.platform == "linux"
@@ -18,6 +15,8 @@ OPEN_TREE, MOVE_MOUNT, MOUNT_SETATTR = 428, 429, 442  # Since Linux 5.12.
 AT_FDCWD, AT_EMPTY_PATH, AT_RECURSIVE = -100, 0x1000, 0x8000
 OPEN_TREE_CLONE, MOVE_MOUNT_F_EMPTY_PATH = 1, 4
 MOUNT_ATTR_RDONLY, MS_SLAVE = 1, 0x8_0000
+
+SIGPIPE, SIGXFSZ, SIG_DFL = 13, 25, None
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -30,7 +29,7 @@ def call(*arguments: int | bytes) -> int:
 
 
 def set_mounts(tree: int, path: bytes, attributes: int = 0, propagation: int = 0) -> None:
-    change = struct.pack("4Q", attributes, 0, propagation, 0)
+    change = bytes((ctypes.c_uint64 * 4)(attributes, 0, propagation, 0))
     call(MOUNT_SETATTR, tree, path, AT_RECURSIVE | AT_EMPTY_PATH, change, len(change))
 
 
@@ -67,24 +66,26 @@ def confine(rules: list[str]) -> None:
     trees = []
     for rule in rules:
         path = os.fsencode(rule[1:])
-        with contextlib.suppress(FileNotFoundError):
+        if os.path.exists(path):
             tree = call(OPEN_TREE, AT_FDCWD, path, OPEN_TREE_CLONE | AT_RECURSIVE | os.O_CLOEXEC)
             if rule[0] == "r":
                 set_mounts(tree, b"", MOUNT_ATTR_RDONLY)
             trees.append((tree, path))
     set_mounts(AT_FDCWD, b"/", MOUNT_ATTR_RDONLY)
     for tree, path in trees:
-        with contextlib.suppress(FileNotFoundError):
+        if os.path.exists(path):
             call(MOVE_MOUNT, tree, b"", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH)
     os.chdir(os.getcwd())  # Or it would stay on the mount that is now covered.
 
 
 def main(words: list[str]) -> None:
     split = words.index("--")
-    with contextlib.suppress(OSError):  # The tier's other guards do not depend on this one.
+    try:  # noqa: SIM105
         confine(words[:split])
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
+    except OSError:
+        pass  # The tier's other guards do not depend on this one.
+    for ignored_by_python in (SIGPIPE, SIGXFSZ):
+        libc.signal(ignored_by_python, SIG_DFL)
     try:
         os.execv(words[split + 1], words[split + 1 :])
     except OSError as error:
