@@ -61,9 +61,7 @@ def plan(env: Mapping[str, str], project: Iterable[Path], own: Iterable[Path]) -
 
 def shares_view(pid: int, cli: int) -> bool:
     """Whether a process is confined as a task's CLI is, and no further."""
-    if sys.platform != "linux":
-        return False
-    return not is_sandboxed(pid, cli)
+    return sys.platform == "linux" and not is_sandboxed(pid, cli)
 
 
 def _holds_state(entry: Path) -> bool:
