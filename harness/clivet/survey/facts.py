@@ -30,6 +30,7 @@ _VARYING = {
 }
 _COMMON = [(re.compile(pattern), name) for pattern, name in _VARYING.items()]
 _DATED_NAME = re.compile(r"(?<=[a-z0-9])([-=])(20\d\d)-(\d\d)-(\d\d)(?![T\d])")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WORD = re.compile(r"\S{1,100}")
 _ID = re.compile(
     r"(?i:(?:^|[_-])(?:u?u?ids?|slug|hash|signature|pid|nonce))$|[a-z](?:Ids?|Uuids?)$"
@@ -73,7 +74,7 @@ class Notebook:
 
     def clean(self, text: str) -> str:
         if (cleaned := self._cleaned.get(text)) is None:
-            cleaned = text
+            cleaned = _COLOUR.sub("", text)
             for old in sorted(self.fixed, key=len, reverse=True):
                 cleaned = cleaned.replace(old, self.fixed[old])
             # The date in the name of a beta or an API version is no noise.

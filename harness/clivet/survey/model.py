@@ -97,6 +97,7 @@ class Model:
     async def _serve_mcp(self, name: str, method: str, headers: Json, raw: bytes) -> web.Response:
         if method != "POST":
             return web.Response(status=405)
+        headers.pop("content-length", None)
         message = json.loads(raw) | {"headers": headers}
         if message.get("method") == "initialize":
             await asyncio.sleep(self._place.situation.servers.get(name, {}).get("delay", 0))

@@ -23,6 +23,8 @@ class Difference(Struct):
     """An opt-out under which it happens."""
     words: str = ""
     """What the newer version said, or the value that stands for that."""
+    elsewhere: bool = False
+    """The version that lacks it here has it in another situation."""
     texts: list[tuple[str, str]] = field(default_factory=list)
     """For prose, each different pair of values."""
 
@@ -58,7 +60,14 @@ def differences(old: Survey, new: Survey) -> tuple[list[Difference], list[Gap]]:
             if known is not each:
                 known.scenes += each.scenes
                 known.opt_out = known.opt_out or each.opt_out
+    known_to = {"new": _keys(old), "gone": _keys(new)}
+    for each in found.values():
+        each.elsewhere = SEPARATOR.join([each.topic, *each.path]) in known_to.get(each.change, ())
     return list(found.values()), gaps
+
+
+def _keys(survey: Survey) -> set[str]:
+    return set().union(*(facts for o in survey.situations.values() for facts in o.scenes.values()))
 
 
 def situation_of(scene: str) -> str:

@@ -16,6 +16,7 @@ _FRAME_LINES = 6  # The first line, the headings and the last two.
 _MOST_GAPS = 3
 _BY_SITUATION = ("ending", "call", "hook", "context", "model", "cache", "header", "body", "server")
 """Here the situation is half of the news, so items from different ones share no line."""
+_LEAST_WORTH = 12
 _DECAY = 0.86
 """Each further line of a finding is worth this much of the one before."""
 
@@ -78,7 +79,7 @@ def _fitted(findings: Sequence[Finding], room: int) -> list[Entry]:
         worth, number = heapq.heappop(offers)
         shown[number] += 1
         room -= 1
-        if shown[number] < len(rows[number]):
+        if shown[number] < len(rows[number]) and -worth > _LEAST_WORTH:
             heapq.heappush(offers, (max(worth, -100) * _DECAY, number))
     entries = []
     for finding, own, count in zip(findings, rows, shown, strict=True):

@@ -68,6 +68,9 @@ def weigh(each: Difference, accepted: Collection[str]) -> tuple[int, str]:
             return 88, "The prompt cache is lost"
     if each.opt_out and topic.sent and each.change in ("new", "grown"):
         weight = max(weight, _OPT_OUT)
+    if each.topic in _NESTED and each.elsewhere and len(each.path) > 1:
+        # The format still has it, so this more likely follows from some other change.
+        return max(5, weight - 30), f"{title}, in some situations"
     if each.topic in _NESTED and weight:
         # What lies deep inside a message has fewer readers.
         weight = max(5, weight - 6 * max(0, len(each.path) - 3))

@@ -41,6 +41,7 @@ habits:
     'cch=\w+': cch=<id>
     '\b(toolu|msg|sig|req)_\w+': <id>
     '\bb(?=[a-z]*\d|[a-z]{8}\.(?:txt|output))[a-z0-9]{8}\b|(?<=ID: )b\w{8}': <id>
+    '/tool-results/[^\s.]+': /tool-results/<name>
     '/plans/[\w-]+\.md': /plans/<name>.md
     'duration_ms(: |>)\d+': duration_ms <time>
     '\d+\.sock': <pid>.sock
@@ -48,6 +49,7 @@ habits:
     'claude-code_[\d-]+_': claude-code_<version>_
     '\d+ tokens left': <count> tokens left
   noise:
+    - 'telemetry retention_sweep'
     - 'environment .* (CLAUDE_PID|\w+_TOKEN|\w+_SESSION_ID|\w+_PROXY|\w+_proxy)='
     - 'file ~/\.(claude\.json|claude/(backups|sessions|shell-snapshots|session-env|\.last-cleanup|telemetry)|cache|local|npm)'
     - 'request HEAD '
