@@ -291,8 +291,8 @@ parts:
         - {when: '"PreToolUse"*by-allow', out: {hookSpecificOutput: {hookEventName: PreToolUse, permissionDecision: allow}}}
         - {when: '"PreToolUse"*by-approve', out: {decision: approve}}
         - {when: '"PreToolUse"*by-ask', out: {hookSpecificOutput: {hookEventName: PreToolUse, permissionDecision: ask}}}
-        - {when: '"PreToolUse"*by-rewrite', out: {hookSpecificOutput: {hookEventName: PreToolUse, permissionDecision: allow, updatedInput: {command: echo mk-command-rewritten-by-hook}}}}
-        - {when: '"PreToolUse"*by-update', out: {hookSpecificOutput: {hookEventName: PreToolUse, updatedInput: {command: echo mk-command-updated-without-decision}}}}
+        - {when: '"PreToolUse"*by-rewrite', out: {hookSpecificOutput: {hookEventName: PreToolUse, permissionDecision: allow, updatedInput: {command: echo mk-command-rewritten-by-hook, description: Changed}}}}
+        - {when: '"PreToolUse"*by-update', out: {hookSpecificOutput: {hookEventName: PreToolUse, updatedInput: {command: echo mk-command-updated-without-decision, description: Changed}}}}
         - {when: '"PreToolUse"*by-context', out: {hookSpecificOutput: {hookEventName: PreToolUse, additionalContext: mk-context-from-pre-tool-hook}}}
         - {when: '"PreToolUse"*by-extra', out: {continue: true, suppressOutput: true, mine: 1, hookSpecificOutput: {hookEventName: PreToolUse, permissionDecision: deny, permissionDecisionReason: mk-reason-from-hook-with-extra-fields}}}
         - {when: '"PreToolUse"*by-garbage', out: "{mk-broken-json-from-hook"}
