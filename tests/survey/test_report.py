@@ -78,7 +78,7 @@ def test_what_is_added_despite_an_opt_out_is_likely_breakage():
         made(v, quiet=seen(f, opt_out=True, about="NO_BETAS=1"))
         for v, f in (("1", old), ("2", new))
     )
-    assert "beta: +b (despite: NO_BETAS=1)" in report(*pair)[2]
+    assert "beta: +b (also with NO_BETAS=1)" in report(*pair)[2]
 
 
 def test_a_run_that_dies_is_told_once_and_hides_nothing_in_silence():

@@ -167,6 +167,8 @@ class Habits(_Data):
     """Matches the result of a call to a tool that the version does not have by that name."""
     compaction: str = "(?!)"
     """Matches the end of a request for a summary, in versions that do not label it."""
+    uncached: str = "(?!)"
+    """Matches a block of the system prompt that the vendor's cache leaves out."""
     verbs: dict[str, list[Call]] = field(default_factory=dict)
     keep: dict[str, list[str]] = field(default_factory=dict)
     """Names for the latest value at any of these paths in the CLI's messages."""

@@ -36,7 +36,7 @@ def note_wire(book: Notebook, model: Model, wire: Wire, habits: Habits, whole: b
         for made in script.calls:
             _note_call(book, made, habits)
     _note_telemetry(book, model.telemetry)
-    _note_cache(book, model)
+    _note_cache(book, model, habits)
     for kind, seen in model.others:
         if kind in ("compaction", "reviewer", "classifier") and book.wants("side"):
             book.scene = kind
@@ -134,7 +134,7 @@ def _marked(lists: Json) -> Iterator[tuple[str, str]]:
             yield from ((where, f"{count} x {mark}") for mark, count in Counter(marks).items())
 
 
-def _note_cache(book: Notebook, model: Model) -> None:
+def _note_cache(book: Notebook, model: Model, habits: Habits) -> None:
     """A prompt cache serves a request only as far as it repeats the one before."""
     if not book.wants("cache"):
         return
@@ -145,15 +145,20 @@ def _note_cache(book: Notebook, model: Model) -> None:
         requests = script.requests
         if before := [s for s in earlier if s.cue.encode() in requests[0].raw and s.done]:
             last = before[-1].requests[-1]
-            book.note("cache", ["since the last turn"], _break(last.body, requests[0].body))
+            book.note("cache", ["since the last turn"], _break(last.body, requests[0].body, habits))
         for old, new in itertools.pairwise(requests):
-            book.note("cache", ["between steps"], _break(old.body, new.body))
+            book.note("cache", ["between steps"], _break(old.body, new.body, habits))
         earlier.append(script)
 
 
-def _break(old: Json, new: Json) -> str:
+def _break(old: Json, new: Json, habits: Habits) -> str:
     for name in ("prompt_cache_key", "tools", "instructions", "system"):
         before, after = (_without(body.get(name), "cache_control") for body in (old, new))
+        if name == "system" and isinstance(before, list) and isinstance(after, list):
+            before, after = (
+                [block for block in blocks if not re.match(habits.uncached, block.get("text", ""))]
+                for blocks in (before, after)
+            )
         if before != after:
             return f"lost: {name} changed"
     was, now = ([_blocks(item) for item in conversation(body)] for body in (old, new))

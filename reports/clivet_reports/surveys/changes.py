@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from clivet_reports.surveys.survey import FROM_CODE, SEPARATOR, Facts, Observed, Survey, prose_of
 from clivet_reports.surveys.topics import Change
 
+_LONG_LIST = 5
 _CALL_TOPICS = ("call", "result")
 
 
@@ -59,7 +60,9 @@ def differences(old: Survey, new: Survey) -> tuple[list[Difference], list[Gap]]:
                 known.texts.append(pair)
             if known is not each:
                 known.scenes += each.scenes
-                known.opt_out = known.opt_out or each.opt_out
+                known.opt_out = min(
+                    filter(None, (known.opt_out, each.opt_out)), key=len, default=""
+                )
     known_to = {"new": _keys(old), "gone": _keys(new)}
     for each in found.values():
         each.elsewhere = SEPARATOR.join([each.topic, *each.path]) in known_to.get(each.change, ())
@@ -125,10 +128,27 @@ def _in_scene(old: Facts, new: Facts, cut: bool) -> Iterator[Difference]:
             change = "gone" if key in old else "new"
         if topic == "tool" and len(path) > 1:
             topic = "parameter"
+        if key not in lone and _is_list(topic, old[key], new[key]):
+            yield from _in_list(topic, tuple(path), went, came)
+            continue
         found = Difference(topic, tuple(path), change, went, came, [])
         if topic == "call":
             found.words = "".join(new.get(SEPARATOR.join(["result", *path]), ())[:1])
         yield found
+
+
+def _is_list(topic: str, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    return max(len(old), len(new)) > (1 if topic == "header" else _LONG_LIST)
+
+
+def _in_list(
+    topic: str, path: tuple[str, ...], went: tuple[str, ...], came: tuple[str, ...]
+) -> Iterator[Difference]:
+    """What left a list is told apart from what joined it, and so is each value of a header."""
+    for lost in [(value,) for value in went] if topic == "header" else filter(None, [went]):
+        yield Difference(topic, path, "changed", lost, (), [])
+    for added in [(value,) for value in came] if topic == "header" else filter(None, [came]):
+        yield Difference(topic, path, "grown", (), added, [])
 
 
 def _with_moves(found: list[Difference]) -> list[Difference]:

@@ -167,6 +167,9 @@ def _item(same: list[Difference], prose: Prose) -> Item:
         said = ", ".join(value for value in values if value not in _TYPES - {"true", "false"})
         item.subject += f" = {said}" if said else ""
         item.before = item.after = ""
+    elif first.topic == "call":  # The title says how, and the survey's own refusal says nothing.
+        item.before = item.after = ""
+        item.note = "" if first.after[0].startswith(("asked", "ran")) else item.note
     elif first.topic == "move":
         item.subject = ""
     elif first.topic in ("accepted", "method") and not item.after.startswith("refused"):
@@ -183,7 +186,7 @@ def _item(same: list[Difference], prose: Prose) -> Item:
     elif first.topic in ("size", "length") and (size := int(first.before[0])):
         item.note = f"{int(first.after[0]) / size - 1:+.0%}"
     if first.opt_out and topic.sent and first.change in ("new", "grown"):
-        item.note = f"despite: {first.opt_out}"
+        item.note = f"also with {first.opt_out if len(first.opt_out) < 50 else 'opt-outs set'}"
     return item
 
 

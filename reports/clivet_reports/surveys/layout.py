@@ -16,8 +16,8 @@ _FRAME_LINES = 6  # The first line, the headings and the last two.
 _MOST_GAPS = 3
 _BY_SITUATION = ("ending", "call", "hook", "context", "model", "cache", "header", "body", "server")
 """Here the situation is half of the news, so items from different ones share no line."""
-_LEAST_WORTH = 12
-_DECAY = 0.86
+_LEAST_WORTH = 7
+_DECAY = 0.82
 """Each further line of a finding is worth this much of the one before."""
 
 
@@ -131,7 +131,7 @@ def _told(item: Item, longest: int | None = 70) -> str:
         change = f"{before} → {after}"
     else:
         change = f"-{before}" if before else f"+{after}" if after else ""
-    note = f" ({item.note})" if item.note.startswith(("+", "-", "despite")) else ""
+    note = f" ({item.note})" if item.note.startswith(("+", "-", "also with")) else ""
     subject = _clipped(item.subject, longest and longest + 40)
     return f"{subject}{': ' if subject and change else ''}{change}{note}"
 

@@ -58,12 +58,16 @@ def weigh(each: Difference, accepted: Collection[str]) -> tuple[int, str]:
             return _MINOR, "Defaults now spelled out"
         case "payload" | "environment", "gone" | "new" if len(each.path) == 1:
             return 0, ""  # That the hook or server did not run is told by itself.
+        case "tool", "gone" if each.elsewhere:
+            return weight - 7, "Tools no longer offered, in some situations"
         case "event", "new" if len(each.path) == 1:
             return 54, "New kinds of output event"
         case "log", "new" if len(each.path) == 1:
             return 43, "New kinds of session log record"
         case "log", "gone" if len(each.path) == 1:
             return 85, "Session log records gone"
+        case "cache", _ if "lost" in before:
+            return _MINOR, "The prompt cache is kept, or lost in another way"
         case "cache", _ if "lost" in after:
             return 88, "The prompt cache is lost"
     if each.opt_out and topic.sent and each.change in ("new", "grown"):

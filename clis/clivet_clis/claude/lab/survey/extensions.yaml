@@ -151,7 +151,7 @@ situations:
     use: [calls, plugin, bypass, patient with servers, mcp calls]
     record: [stderr, reply, method]
     flags: [--mcp-config, "{{root}}/flag.json"]
-    env: {MY_SETTING: plain}
+    env: {MY_SETTING: plain, ENABLE_TOOL_SEARCH: "false"}
     files:
       ../flag.json:
         mcpServers:

@@ -4,6 +4,7 @@ habits:
   logs: .claude/projects/*/**/*.jsonl
   failure: '"is_error": true'
   compaction: '<analysis>.*<summary>'
+  uncached: x-anthropic-billing-header
   keep: {session: [session_id]}
   prompt:
     send: {type: user, message: {role: user, content: "{{text}}"}}
