@@ -46,7 +46,7 @@ class Notebook:
     """The facts of one situation, by scene: a run or a script that has a name of its own."""
 
     def __init__(self, place: Place, version: str, prose: dict[str, str]) -> None:
-        self._topics = {"ending", *place.situation.record}
+        self._topics = {"ending", "dialog", *place.situation.record}
         self._scenes: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._prose, self._habits = prose, place.habits
         self._cleaned: dict[str, str] = {}

@@ -27,8 +27,8 @@ def note_run(book: Notebook, ran: Ran, place: Place, envelope: Envelope) -> None
         [] if ran.code is None or (ran.run.until and not ran.cut) else [f"exit code {ran.code}"]
     )
     book.note("ending", [], ", ".join(filter(None, [ran.cut, *ending])) or "ran to the end")
-    if ran.cut and ran.run.terminal:
-        book.note_prose("ending", ["screen"], ran.output)
+    for dialog in ran.dialogs:
+        book.note("dialog", [dialog])
     if ran.run.until and not ran.cut:  # It was stopped at some point of its output.
         return
     book.note_lines("stderr", [], ran.errors)
@@ -60,7 +60,9 @@ def note_run(book: Notebook, ran: Ran, place: Place, envelope: Envelope) -> None
 
 def last_words(ran: Ran) -> str:
     """What the CLI said about a run that went wrong."""
-    said = [*ran.errors.splitlines(), *([] if ran.run.terminal else ran.output.splitlines())]
+    if ran.run.terminal:
+        return " ".join(re.findall(r"\S*\w\S*", ran.output))
+    said = [*ran.errors.splitlines(), *ran.output.splitlines()]
     for message in reversed(ran.messages):
         said += re.findall(
             r'"(?:message|result|errors)": \[?"((?:[^"\\]|\\.)+)', json.dumps(message)

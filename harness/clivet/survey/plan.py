@@ -174,6 +174,8 @@ class Habits(_Data):
     """Names for the latest value at any of these paths in the CLI's messages."""
     prompt: Act = field(default_factory=Act)
     approvals: list[Approval] = field(default_factory=list)
+    dialogs: dict[str, list[str]] = field(default_factory=dict)
+    """Text of a start-up dialog, and the keys that leave it with nothing changed."""
     resources: dict[str, Json] = field(default_factory=dict)
     hook_events: list[str] = field(default_factory=list)
     ordered_hooks: list[str] = field(default_factory=list)

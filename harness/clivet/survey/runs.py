@@ -37,6 +37,7 @@ class Ran:
     output: str = ""
     """What was no message. For a terminal, the last screen."""
     errors: str = ""
+    dialogs: list[str] = field(default_factory=list)
     code: int | None = None
     cut: str = ""
     """What the CLI never got to."""
@@ -231,9 +232,7 @@ class _Terminal(_Player):
 
     async def act(self, act: Act) -> None:
         if act.see:
-            await self.wait(
-                lambda: re.search(act.see, self._console.screen()), f"showing {act.see}"
-            )
+            await self._see(act.see)
         if act.type:
             await self._settle()
             self._console.write(keys.paste(act.type))
@@ -248,6 +247,21 @@ class _Terminal(_Player):
     async def stop(self) -> None:
         self.ran.output = self._console.screen()
         await asyncio.to_thread(self._console.close)
+
+    async def _see(self, pattern: str) -> None:
+        def dialog() -> str | None:
+            unseen = (text for text in self.place.habits.dialogs if text not in self.ran.dialogs)
+            return next((text for text in unseen if text in self._console.screen()), None)
+
+        def shown() -> object:
+            return re.search(pattern, self._console.screen())
+
+        while not shown():
+            await self.wait(lambda: shown() or dialog(), f"showing {pattern}")
+            if text := dialog():
+                self.ran.dialogs.append(text)
+                for key in self.place.habits.dialogs[text]:
+                    await self.act(Act(press=key))
 
     async def _settle(self) -> None:
         """A key that comes while the screen is being redrawn can be lost. Some never rest."""

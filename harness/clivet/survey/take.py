@@ -64,7 +64,9 @@ async def _settled(build: Build, plan: Plan, name: str, prose: dict[str, str]) -
     takes: list[Observed] = []
     for _ in range(_MOST_TAKES):
         observed = await _observe(build, plan, name, prose)
-        if observed in takes or not (plan.situations[name].timed or "hung" in observed.cut):
+        if any(each.scenes == observed.scenes for each in takes) or not (
+            plan.situations[name].timed or "hung" in observed.cut
+        ):
             return observed
         takes.append(observed)
     return Observed(observed.about, observed.digest, error="it went differently each time")

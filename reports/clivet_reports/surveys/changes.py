@@ -115,7 +115,7 @@ def _in_scene(old: Facts, new: Facts, cut: bool) -> Iterator[Difference]:
     for key in keys:
         topic, *path = key.split(SEPARATOR)
         # What a run that ended early lacks says nothing.
-        if cut and (key in lone or path == ["screen"] or topic not in ("ending", *_CALL_TOPICS)):
+        if cut and (key in lone or topic not in ("ending", *_CALL_TOPICS)):
             continue
         if any(SEPARATOR.join([topic, *path[:n]]) in lone for n in range(1, len(path))):
             continue

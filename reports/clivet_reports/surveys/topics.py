@@ -40,6 +40,7 @@ class Topic:
 
 TOPICS = {
     "ending": Topic("ending", (0, 96, 96, 0), changed="The run ends differently"),
+    "dialog": Topic("start-up dialog", (20, 0, 0, 66)),
     "accepted": Topic("flag or setting", (0, 95, 0, 0), changed="No longer accepted", joint=" "),
     "hook": Topic(
         "hook",

@@ -17,6 +17,7 @@ habits:
     - {when: {method: item/fileChange/requestApproval}, id: id, allow: *accept, deny: *decline}
     - {when: {method: mcpServer/elicitation/request}, id: id, allow: {action: accept, content: {}}, deny: {action: decline}}
     - {when: {method: item/tool/call}, id: id, asks: false, allow: &dynamic {success: true, contentItems: [{type: inputText, text: mk-result-of-a-dynamic-tool}]}, deny: *dynamic}
+  dialogs: {Use existing model: [down, enter]}
   hook_events: [SessionStart, UserPromptSubmit, PreToolUse, PermissionRequest, PostToolUse, SubagentStart, SubagentStop, Stop, PreCompact, PostCompact, SessionEnd]
   ordered_hooks: [SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop, SessionEnd]
   verbs:
@@ -73,6 +74,8 @@ parts:
       ~/.codex/config.toml:
         model_provider: custom
         model_providers: {custom: {name: Custom, base_url: "{{url}}/v1", env_key: SURVEY_KEY}}
+        # Its sandbox would make placeholders in the machine's own /tmp.
+        sandbox_workspace_write: {exclude_slash_tmp: true}
         projects: {"{{work}}": {trust_level: trusted}}
   built-in provider:
     files:
