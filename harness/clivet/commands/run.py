@@ -9,6 +9,8 @@ from pathlib import Path
 from clivet import clis, locations, options
 from clivet.commands._pytest import run_pytest
 from clivet.options import DEFAULT_TOKEN_BUDGET, OPTIONS
+lazy from clivet import builds
+lazy from clivet.survey import keeping
 
 LIVE_CORE = (
     "runtime/result-is-logged-text",
@@ -43,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-k", metavar="EXPR", help="run the cells whose id, topic or CLI matches")
     for name, settings in OPTIONS.items():
         parser.add_argument(f"--{name}", **settings)
+    parser.add_argument(
+        "--survey", action="store_true", help="also survey each build, for `clivet diff`"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -60,6 +65,10 @@ def run(args: argparse.Namespace) -> int:
     code = run_pytest(paths, words)
     if code == 5:
         print(f"clivet: no cell ran; {_why_none(args)}", file=sys.stderr)
+    if args.survey and code in (0, 1, 5):
+        specs = [spec for text in args.cli or clis.defaults() for spec in builds.resolve(text)]
+        if keeping.record(locations.evidence(args.evidence, Path.cwd()), specs):
+            return 1
     return code
 
 

@@ -92,6 +92,8 @@ class Relay:
         streamed = bool(attempt.request.body.get("stream"))
         reading = Reading(self.live.dialects[cli].wire, streamed=streamed)
         attempt.fault = attempt.status = None
+        if answer.content_type == "text/html":  # A CLI may hang up without reading it.
+            attempt.fault = ClivetError(self._wording(cli, "gave no whole answer", "a web page"))
         sent = len(await http.read())
         response = web.StreamResponse(status=answer.status, headers=self._returned(answer))
         try:
@@ -102,6 +104,8 @@ class Relay:
                 if reading.failure:
                     wording = self._wording(cli, "broke off its answer", reading.failure)
                     attempt.fault = ClivetError(wording)
+                elif reading.finished:
+                    attempt.fault = None
                 await response.write(chunk)
             reading.end()
         except aiohttp.ClientPayloadError:
