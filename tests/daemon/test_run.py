@@ -137,6 +137,7 @@ def test_a_schema_gives_its_json_or_a_failure(dispatch, tmp_path):
         ('Here it is: {"n": 1}', None, "not JSON"),
         ("", None, "not JSON"),
         ('{"n": 1, "x": NaN}', None, "NaN"),
+        ('{"n": 1, "x": 1e999}', None, "finite"),
         ('{"n": "a", "n": 1}', None, "twice"),
         ('{"n": true}', None, "integer"),
         pytest.param("[" * 200_000, None, "not JSON", id="deep"),
@@ -146,6 +147,15 @@ def test_an_answer_is_read_strictly(answer, kept, problem):
     text, cause = structured.checked(NUMBERED, answer)
     assert text == (kept or answer)
     assert cause is None if problem is None else problem in cause
+
+
+def test_a_recursive_schema_neither_crashes_nor_holds_its_caller(monkeypatch):
+    tree = {"items": {"$ref": "#"}}
+    assert structured.checked(tree, "[" * 100 + "]" * 100)[1] is None
+    assert "100 levels" in structured.checked(tree, "[" * 101 + "]" * 101)[1]
+    monkeypatch.setattr(structured, "CHECK_SECS", 0.5)
+    doubling = {"type": "array", "anyOf": [tree, tree | {"minItems": 1}]}
+    assert structured.checked(doubling, "[" * 90 + "1" + "]" * 90)[1]
 
 
 def test_a_bad_schema_is_refused_and_its_references_are_never_followed(dispatch, tmp_path):

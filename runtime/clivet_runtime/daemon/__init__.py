@@ -1,6 +1,6 @@
 """The daemon: it owns every agent process and all task state of one data directory.
 
-- `records`, `states`, `rules`, `wording`, `structured` and `budget` are pure.
+- `records`, `states`, `rules`, `wording` and `budget` are pure.
 - `tasks`, `turns`, `conversation`, `approvals`, `delivery` and `cleanup` change the `store`
   through the `ledger`, and know of no process, socket or timer.
 - `run` and `supervisor` hold the processes; `wire`, `service`, `starting`, `attending`,

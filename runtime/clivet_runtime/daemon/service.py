@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from clivet_runtime import __version__, config, identity, replies
-from clivet_runtime.connection import DAEMON_LOCK, MAX_LINE_BYTES, START_SECS
+from clivet_runtime.connection import DAEMON_LOCK, MAX_LINE_BYTES
 from clivet_runtime.daemon import IDLE_SECS, cleanup, database, faults
 from clivet_runtime.daemon.agent import Launcher
 from clivet_runtime.daemon.changes import Changes
@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 
 _FIRST_CLEANUP_SECS = 1
 _LAST_ANSWERS_SECS = 0.2
+_HANDOVER_SECS = 4
 # The other requests must work while the configuration has a mistake in it.
 _CONFIGURED = ("run", "spawn", "send", "models")
 
@@ -68,7 +69,7 @@ def main(home: str | os.PathLike[str], idle_secs: float = IDLE_SECS) -> int:
 @contextlib.contextmanager
 def _only_daemon(home: Path) -> Iterator[None]:
     # One that has just stopped listening may still be on its way out.
-    lock = Lock(home / DAEMON_LOCK, START_SECS - 1)
+    lock = Lock(home / DAEMON_LOCK, _HANDOVER_SECS)
     try:
         lock.acquire()
     except TimeoutError:

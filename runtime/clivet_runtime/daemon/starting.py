@@ -1,7 +1,6 @@
 """The commands that start a task. Each public method is one request."""
 
 import asyncio
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -120,7 +119,8 @@ class Starting:
         if name:
             await self._check_landed(call, name)
         session = await self._session(call, agent, fork, env) if fork else None
-        setup = Setup(instructions, None if schema is None else _schema(schema), flags, session)
+        shape = None if schema is None else await asyncio.to_thread(structured.read_schema, schema)
+        setup = Setup(instructions, shape, flags, session)
         model = model or self._settings.agent(agent).model
         limits = timeout, sandbox, max_tokens
         return Order(agent, text, level, cwd, name, model, effort, *limits, setup, call.link.files)
@@ -163,14 +163,3 @@ class Starting:
 async def _left_out(task: Task, launch: Launch) -> str | None:
     """It may run git, so the CLI starts meanwhile."""
     return await asyncio.to_thread(drivers.kind(task.agent).left_out, launch)
-
-
-def _schema(text: str) -> dict[str, Any]:
-    try:
-        schema = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"the schema is not JSON: {error}") from None
-    if not isinstance(schema, dict):
-        raise UsageError("the schema must be a JSON object")
-    structured.check_schema(schema)
-    return schema

@@ -1,55 +1,78 @@
 """Holding an answer to a JSON Schema."""
 
 import json
+import math
 import re
+import subprocess
+import sys
 from typing import Any
-
-lazy import jsonschema_rs
 
 from clivet_runtime.errors import UsageError
 from clivet_runtime.text import one_line
 
+MAX_DEPTH = 100
+CHECK_SECS = 15
 _FENCED = r"(?is)\s*+```(?:json)?[ \t]*\r?\n(.*)```\s*"
 
 
-def check_schema(schema: dict[str, Any]) -> None:
+def read_schema(text: str) -> dict[str, Any]:
     try:
-        _validator(schema)
+        schema = _parse(text)
     except ValueError as error:
-        raise UsageError(f"the schema cannot be used: {_problem(error)}") from None
+        raise UsageError(f"the schema is not JSON that can be used: {error}") from None
+    if not isinstance(schema, dict):
+        raise UsageError("the schema must be a JSON object")
+    if problem := _problem(schema):
+        raise UsageError(f"the schema cannot be used: {problem}")
+    return schema
 
 
 def checked(schema: dict[str, Any], answer: str) -> tuple[str, str | None]:
     """The answer's JSON and None, or else the answer as it was and what is wrong with it."""
     text = fenced[1] if (fenced := re.fullmatch(_FENCED, answer)) else answer
     try:
-        value = json.loads(text, parse_constant=_not_json, object_pairs_hook=_unique)
-    except (ValueError, RecursionError) as error:
-        return answer, f"the answer is not JSON: {error}"
-    try:
-        _validator(schema).validate(value)
+        value = _parse(text)
     except ValueError as error:
-        return answer, f"the answer does not fit the schema: {_problem(error)}"
+        return answer, f"the answer is not JSON that can be used: {error}"
+    if problem := _problem(schema, value):
+        return answer, f"the answer does not fit the schema: {problem}"
     return text.strip(), None
 
 
-def _validator(schema: dict[str, Any]) -> jsonschema_rs.Validator:
-    # Offline, so that a `$ref` reaches neither the network nor a file.
-    return jsonschema_rs.validator_for(schema, offline=True, validate_formats=True)
+def _problem(*schema_and_value: object) -> str | None:
+    argv = [sys.executable, "-Pm", "clivet_runtime.daemon.validator"]
+    given = json.dumps(schema_and_value).encode()
+    try:
+        done = subprocess.run(argv, input=given, capture_output=True, timeout=CHECK_SECS)
+    except subprocess.TimeoutExpired:
+        return f"the check took over {CHECK_SECS} s"
+    if done.returncode:
+        said = done.stderr.decode("utf-8", "replace")[-200:]
+        return one_line(f"the check ended with code {done.returncode} {said}", 300)
+    return one_line(json.loads(done.stdout), 600) if done.stdout else None
 
 
-def _problem(error: ValueError) -> str:
-    if not isinstance(error, jsonschema_rs.ValidationError):
-        return one_line(str(error), 400)
-    # The message starts with the value, which can be long, and ends with the rule.
-    message = error.message
-    message = message if len(message) < 400 else f"{message[:100]} … {message[-290:]}"
-    place = "".join(f"/{step}" for step in error.instance_path)
-    return one_line(f"{message}{f' (at {place})' if place else ''}", 600)
+def _parse(text: str) -> Any:
+    too_deep = ValueError(f"it nests deeper than {MAX_DEPTH} levels")
+    try:
+        value = json.loads(
+            text, parse_constant=_finite, parse_float=_finite, object_pairs_hook=_unique
+        )
+    except RecursionError:
+        raise too_deep from None
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        holders = [each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return value
+        level = [it for each in holders for it in (each.values() if type(each) is dict else each)]
+    raise too_deep
 
 
-def _not_json(word: str) -> None:
-    raise ValueError(f"{word} is not a JSON number")
+def _finite(word: str) -> float:
+    if not math.isfinite(number := float(word)):
+        raise ValueError(f"{word[:40]} is not a finite number")
+    return number
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
