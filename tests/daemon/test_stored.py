@@ -30,5 +30,7 @@ def test_its_tasks_results_and_unread_input_are_all_there(rig, version):
     assert "plover\n</result>" in client.inbox()["text"]
     client.send("cancelled", "Go on.")
     client.settle("cancelled", PATIENCE)
-    assert client.result("cancelled")["body"] == "Mind the gap.\n\nGo on."
+    attached = "" if version == 1 else "\nnote.txt: kept"
+    assert client.result("cancelled")["body"] == f"Mind the gap.\n\nGo on.{attached}"
+    assert client.status("finished")["usage"]["total_tokens"] == {1: 0, 2: 30}[version]
     assert client.status("finished")["max_tokens"] == {1: None, 2: 1_000_000}[version]

@@ -116,18 +116,19 @@ def test_the_list_of_a_loop_is_left_to_the_loop(shared):
     "command", ["spawn codex", "run codex", "send t", "tell t", "reply q", "ask"]
 )
 @pytest.mark.parametrize(
-    "text",
-    [
-        "explain what --tier full does",
-        "what is --json",
-        "try git checkout -- a",
-        "use ls -h",
-        "as --caller a:b now",
-    ],
+    "text", ["what is --json", "use ls -h", "fix it --tier full", "fix it --sandbox please"]
 )
-def test_an_option_inside_an_unquoted_text_is_refused(dispatch, command, text):
+def test_what_could_be_an_option_or_a_word_is_refused(dispatch, command, text):
     ran = dispatch(*command.split(), *text.split())
     assert (ran.code, ran.out, "in quotes" in ran.err) == (2, "", True)
+
+
+def test_an_option_between_unquoted_words_is_a_word(dispatch):
+    text = "explain --tier full and --json or --caller a:b -h in git checkout -- file"
+    assert dispatch("run", "codex", *text.split()).out == f"{text}\n"
+    assert dispatch.client.tasks()["tasks"][0]["tier"] == "work"
+    for typed in (["look", "--tier", "READ", "please"], ["two words", "--name", "a", "more"]):
+        assert "in quotes" in dispatch("run", "codex", *typed).err
 
 
 @pytest.mark.parametrize("text", ["-f is a flag", "-h means what?", "--tier full is what?", "-5"])

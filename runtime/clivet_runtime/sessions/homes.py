@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clivet_runtime import clis
-from clivet_runtime.clis.events import LogError
-from clivet_runtime.clis.logs import Goal
 from clivet_runtime.paths import user_home
 from clivet_runtime.sessions.rows import session_at
-from clivet_runtime.sessions.session import Session
+lazy from clivet_runtime.clis.events import LogError
+lazy from clivet_runtime.clis.logs import Goal
+lazy from clivet_runtime.sessions.session import Session
 
 _ID = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 
