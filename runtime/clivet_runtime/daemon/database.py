@@ -13,8 +13,8 @@ FILE = "store.sqlite"
 def open_writable(path: Path | str) -> sqlite3.Connection:
     """Open the store, or create it where there is none. Never repairs or replaces one."""
     db = sqlite3.connect(path, isolation_level=None)
-    if not (found := _format(db, path)):
-        db.executescript("PRAGMA journal_mode = WAL;")
+    found = _format(db, path)
+    db.executescript("PRAGMA journal_mode = WAL;")  # Also for one restored from a dump.
     if found < FORMAT:
         db.executescript(upgrade(found))
     # A commit does not wait for the disk. `Durability` does, before a caller is told of one.
