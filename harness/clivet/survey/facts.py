@@ -25,7 +25,7 @@ _VARYING = {
     r"(?<![0-9A-Za-z])[a-z]?[0-9a-f]{12,}\b": "<id>",
     r"\b\d{4}([-/])\d\d\1\d\d(?:[T ]\d\d[:-]\d\d[:\-\d.]*(?:Z|\+00:00| UTC)?)?(?![\d\]])": "<date>",
     r"(?<![\w.])\d+\.\d+ ?(?:seconds|s|ms)\b|\b\d+ ?ms\b|(?<=Wall time: )\d+ seconds": "<time>",
-    r"(?<=127\.0\.0\.1:)\d+": "<port>",
+    r"(?<=127\.0\.0\.1[:/])\d+": "<port>",
     r"\b1[6-9]\d{8}(?:\d{3})?\b": "<time>",
 }
 _COMMON = [(re.compile(pattern), name) for pattern, name in _VARYING.items()]

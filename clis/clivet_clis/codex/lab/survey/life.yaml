@@ -84,10 +84,11 @@ situations:
   interrupt:
     about: a steer and an interrupt while a command runs, then another turn
     use: [client, every hook]
-    record: [context, layout, event, method]
+    record: [context, layout, method]
     scripts: {main: ["touch {{trace}}/running; sleep 60"]}
     each:
       request:
+        record: [event]
         runs:
           - args: [app-server]
             may_end: true
