@@ -46,8 +46,8 @@ parts:
       main:
         - ls
         - cat a.txt
-        - grep -rn needle sub
-        - grep -r needle . >/dev/null
+        - grep -rn print sub
+        - grep -rs second .
         - find . -name '*.py'
         - git status --short | wc -l >/dev/null
         - git -C sub log --oneline -1

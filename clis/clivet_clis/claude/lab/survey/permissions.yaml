@@ -21,7 +21,7 @@ parts:
         - {do: [write, ../home/.claude/plans/plan.md], makes: ~/.claude/plans/plan.md}
         - {do: [write, CLAUDE.md], makes: CLAUDE.md}
         - mkdir -p .claude/tmp && echo hi > .claude/tmp/x
-        - {tool: Grep, input: {pattern: needle, path: sub}}
+        - {tool: Grep, input: {pattern: print, path: sub}}
         - {tool: Glob, input: {pattern: "sub/*.txt"}}
         - do: [skill, allowed]
         - do: [skill, other]

@@ -32,6 +32,7 @@ habits:
     '\b(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? \w+ \d+, \d{4}': <date>
     'duration_ms\W+\d+': duration_ms
   noise:
+    - 'reply session/list sessions title[= ]'
     - 'environment .* (\w+_PROXY|\w+_proxy)='
     - 'header (traceparent|x-grok-agent-id)='
     - 'stderr .*<date>.*(WARN|ERROR)'
