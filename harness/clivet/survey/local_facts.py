@@ -112,10 +112,11 @@ def _note_hooks(book: Notebook, place: Place) -> None:
     fired: Counter[tuple[str, str]] = Counter()
     for path in place.trace.glob("hook-*"):
         payload = next(_records(path), {})
-        event = payload.get("hook_event_name") or payload.get("hookEventName") or "(no event)"
+        hook = path.name.split("-", 2)[2]
+        event = payload.get("hook_event_name") or payload.get("hookEventName") or hook
         events[path.name] = event
         subject = next((f" {payload[key]}" for key in _SUBJECTS if payload.get(key)), "")
-        fired[path.name.split("-", 2)[2], f"{event}{subject}"] += 1
+        fired[hook, f"{event}{subject}"] += 1
         book.note_shape("payload", [event], payload)
     for (hook, event), count in fired.items():
         book.note("hook", [hook, event], "once" if count == 1 else f"{count} times")

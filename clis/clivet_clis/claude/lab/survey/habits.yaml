@@ -50,6 +50,8 @@ habits:
     'claude-code_[\d-]+_': claude-code_<version>_
     '\d+ tokens left': <count> tokens left
   noise:
+    - 'hook status-line status-line='
+    - 'payload status-line .*=null$'
     - 'telemetry retention_sweep'
     - 'environment .* (CLAUDE_PID|\w+_TOKEN|\w+_SESSION_ID|\w+_PROXY|\w+_proxy)='
     - 'file ~/\.(claude\.json|claude/(backups|sessions|shell-snapshots|session-env|\.last-cleanup|telemetry)|cache|local|npm)'
