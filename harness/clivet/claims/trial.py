@@ -142,7 +142,6 @@ class Trial:
         if impostor := lab.impostor():
             self.error = impostor
         elif any(_STREAMED.search(body) for body in lab.model.unanswered):
-            # It has been seen on a very busy machine, and says nothing of the claim.
             self.error = self.error or "a CLI asked its model at a path that the lab does not serve"
         elif self.findings and not (self.control or self.error or lab.started(cli)):
             self.error = f"{cli} never ran, so this says nothing about it"

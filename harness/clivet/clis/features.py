@@ -50,6 +50,8 @@ class Features:
     tool_search: ToolSearch | None = None
     version_header: str | None = None
     """The header of a model request that holds the CLI's version, if one does."""
+    impatient: bool = False
+    """Whether it must find the model already serving when it starts."""
     native: bool = False
     """Whether a fetched build's executable is itself what asks the model."""
 

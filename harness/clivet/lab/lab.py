@@ -92,6 +92,8 @@ class Lab:
             folders.place_programs(self.root, self.builds, self.env)
             for cli in self.builds:
                 self._set_up(cli)
+            if any(features.of(cli).impatient for cli in self.builds):
+                self.model.wait_until_serving()
             if self.live:
                 self._go_live(self.live)
             self._exit = stack.pop_all()

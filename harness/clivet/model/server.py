@@ -66,6 +66,9 @@ class ModelServer:
         # Importing aiohttp takes about as long as a CLI does to start, so they go side by side.
         self._endpoint = loop.start(self._serve(listener))
 
+    def wait_until_serving(self) -> None:
+        self._endpoint.result()
+
     def url(self, cli: str) -> str:
         return f"{self.origin}/{cli}"
 

@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 from clivet.clis.base import McpServer, Settings, Setup, Site
 from clivet.clis.features import Features, Switch
 from clivet.errors import CliError
-from clivet_clis.codex.lab.dialect import DIALECT
 from clivet_clis.codex.lab.tool_search import CodexToolSearch
 
 _CONFIG = ".codex/config.toml"
@@ -26,7 +25,7 @@ class CodexSetup(Setup, Features):
     first_start_arguments = ("app-server",)
     switches: ClassVar[Mapping[str, Switch]] = {
         "animations": _switch(tui={"animations": False}),
-        "model-notice": _switch(notice={"model_migrations": dict([DIALECT.models])}),
+        "model-notice": _switch(notice={"model_migrations": {"gpt-5.5": "gpt-6-sol"}}),
         "plugins": _switch(features={"plugins": False}),
         "retries": _switch(
             features={"unbounded_connection_retries": False},

@@ -24,6 +24,7 @@ class GrokSetup(Setup, Features):
     tool_search = GrokToolSearch()
     version_header = "user-agent"
     native = True
+    impatient = True  # If its list of models is late, it goes on in another wire format.
 
     def environment(self, site: Site) -> dict[str, str]:
         url = f"{site.model_url}/v1"
