@@ -67,7 +67,10 @@ def _examine(lab: AgentLab, args: argparse.Namespace) -> tuple[list[Fate], str]:
     tools = _install(lab, args)
     if not tools:
         raise ClivetError("the server has no tools")
-    copy, names = lab.root / _COPY, [tool["name"] for tool in tools]
+    copy = lab.root / _COPY
+
+    def names() -> list[str]:
+        return [tool["name"] for tool in _tapped(copy) or tools]
 
     def connected() -> bool:
         """Of a server behind a URL, nothing is known."""

@@ -52,6 +52,8 @@ class Subagent:
     """Codex has no foreground sub-agents, and ignores this."""
     model: str | None = None
     effort: str | None = None
+    agent: str | None = None
+    """The name of a custom agent."""
 
 
 @dataclass(frozen=True)

@@ -55,11 +55,11 @@ class ClaudeDialect(Dialect):
                 )
             case Mcp(server, tool, arguments):
                 return Tool(re.sub(r"[^A-Za-z0-9-]", "_", f"mcp__{server}__{tool}"), arguments)
-            case Subagent(prompt, background, model, effort):
+            case Subagent(prompt, background, model, effort, agent):
                 call = {"description": "A task", "prompt": prompt, "run_in_background": background}
                 # The tool takes a model's family, not its id.
                 family = model and model.removeprefix("claude-").partition("-")[0]
-                chosen = {"model": family, "effort": effort}
+                chosen = {"model": family, "effort": effort, "subagent_type": agent}
                 return Tool("Agent", call | {key: value for key, value in chosen.items() if value})
 
     def verdict(self, allow: bool, reason: str, request: Request) -> Say:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import ClassVar
 
 from clivet.clis.base import McpServer, Settings, Setup, Site
@@ -38,7 +39,7 @@ class ClaudeSetup(Setup, Features):
         # Claude Code looks for instructions and servers in every folder above, even past `.git`.
         above = [
             f"{folder.as_posix().rstrip('/')}/{name}"
-            for folder in site.home.parent.parents
+            for folder in _above(site)
             for name in (
                 "CLAUDE.md",
                 "CLAUDE.local.md",
@@ -69,7 +70,12 @@ class ClaudeSetup(Setup, Features):
         return {".claude.json": {"mcpServers": {name: {"type": "stdio", **server.table()}}}}
 
 
+def _above(site: Site) -> list[Path]:
+    """The user's home can lie above a workspace of their own, wherever the lab is."""
+    return sorted({*site.home.parent.parents, Path.home()})
+
+
 def _servers_above(site: Site) -> Iterator[str]:
-    for folder in site.home.parent.parents:
+    for folder in _above(site):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             yield from json.loads((folder / ".mcp.json").read_bytes())["mcpServers"]

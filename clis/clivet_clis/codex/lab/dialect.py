@@ -104,8 +104,13 @@ class CodexDialect(Dialect):
                 return Tool("apply_patch", patch)
             case Mcp(server, tool, arguments):
                 return Tool(_NO_WORD.sub("_", tool), arguments, _NO_WORD.sub("_", f"mcp__{server}"))
-            case Subagent(prompt, _, model, effort):
-                chosen = {"message": prompt, "model": model, "reasoning_effort": effort}
+            case Subagent(prompt, _, model, effort, agent):
+                chosen = {
+                    "message": prompt,
+                    "model": model,
+                    "reasoning_effort": effort,
+                    "agent_type": agent,
+                }
                 given = {key: value for key, value in chosen.items() if value}
                 if "collaboration.spawn_agent" in request.tools:
                     name = f"task_{len(request.entries)}"

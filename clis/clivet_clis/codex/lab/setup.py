@@ -73,7 +73,8 @@ class CodexSetup(Setup, Features):
         folders = (site.home / ".codex", site.workspace / ".codex")
         configs = [path for folder in folders if (path := folder / "config.toml").exists()]
         inline = any(b"[hooks" in config.read_bytes() for config in configs)
-        if not inline and not any((folder / "hooks.json").exists() for folder in folders):
+        files = [site.home / ".codex/plugins", *(folder / "hooks.json" for folder in folders)]
+        if not inline and not any(path.exists() for path in files):
             return {}
         # Only Codex knows the hash under which it trusts a hook.
         messages = [

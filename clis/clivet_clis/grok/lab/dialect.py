@@ -54,9 +54,9 @@ class GrokDialect(Dialect):
                 )
             case Mcp(server, tool, arguments):
                 return Tool("use_tool", {"tool_name": f"{server}__{tool}", "tool_input": arguments})
-            case Subagent(prompt, background, model, effort):
+            case Subagent(prompt, background, model, effort, agent):
                 call = {"prompt": prompt, "description": "A task", "background": background}
-                chosen = {"model": model, "reasoning_effort": effort}
+                chosen = {"model": model, "reasoning_effort": effort, "subagent_type": agent}
                 return Tool("spawn_subagent", call | {k: v for k, v in chosen.items() if v})
 
     def verdict(self, allow: bool, reason: str, request: Request) -> Say:

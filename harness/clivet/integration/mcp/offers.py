@@ -9,13 +9,16 @@ from clivet.errors import CliError
 from clivet.integration.agent_lab import AgentLab
 from clivet.model import Reply, Request, Response, Rule, Say, Shell
 
+Names = Callable[[], Sequence[str]]
+"""The server's tools. It may list more for a CLI than for a plain client."""
+
 _TURN_SECS = 120
 _SEARCHES_ONCE_CONNECTED = 3
 _PAUSE = Shell("sleep 1")  # No CLI wakes its model when a server has connected.
 
 
 def offered(
-    lab: AgentLab, server: str, names: Sequence[str], connected: Callable[[], bool], patience: float
+    lab: AgentLab, server: str, names: Names, connected: Callable[[], bool], patience: float
 ) -> list[Offered]:
     """`connected` tells whether the server has given the CLI its tools, within `patience`."""
     model = _Searcher(lab.cli, server, names, connected, patience)
@@ -35,13 +38,14 @@ class _Searcher:
         self,
         cli: str,
         server: str,
-        names: Sequence[str],
+        names: Names,
         connected: Callable[[], bool],
         patience: float,
     ) -> None:
         self.found: dict[str, Offered] = {}
         self._integration, self._server, self._names = clis.integration(cli), server, names
         self._connected, self._deadline = connected, time.monotonic() + patience
+        self._sought: Sequence[str] = ()
         self._left, self._has_searched = _SEARCHES_ONCE_CONNECTED, False
 
     def sees(self, request: Request) -> bool:
@@ -50,11 +54,15 @@ class _Searcher:
         return True
 
     def reply(self, _: Mapping[str, str]) -> Reply:
-        if self.found or not self._left:
+        names = self._names()
+        if (self.found and names == self._sought) or not self._left:
             return Say("Done.")
-        self._has_searched = not self._has_searched
+        self._has_searched = bool(self.found) or not self._has_searched
         if not self._has_searched:
             return _PAUSE
+        self._sought = names
         self._left -= self._connected() or time.monotonic() > self._deadline
-        calls = self._integration.tool_searches(self._server, self._names, self._request)
-        return Response(calls) if calls else _PAUSE
+        calls = self._integration.tool_searches(self._server, names, self._request)
+        if calls:
+            return Response(calls)
+        return Say("Done.") if self.found else _PAUSE

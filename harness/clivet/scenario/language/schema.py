@@ -3,7 +3,6 @@
 # pydantic copies a mutable default for each instance.
 # ruff: noqa: RUF012
 
-import shlex
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -23,14 +22,10 @@ from clivet.claims.fields import (
     Text,
     Tier,
     Word,
-    exactly_one,
 )
 from clivet.scenario.language.checks import Check
 from clivet.scenario.language.choice import Choice
-
-
-def _words(command: Any) -> Any:
-    return shlex.split(command) if isinstance(command, str) else command
+from clivet.scenario.language.servers import McpServer, split_words
 
 
 def _short_for(key: str) -> BeforeValidator:
@@ -76,7 +71,7 @@ class Keys(Part):
 
 class Run(Part):
     name: Name
-    argv: Annotated[Many[str], Field(min_length=1), BeforeValidator(_words)]
+    argv: Annotated[Many[str], Field(min_length=1), BeforeValidator(split_words)]
     background: bool = False
 
 
@@ -136,6 +131,7 @@ class McpCall(Part):
 
 class Subagent(Part):
     prompt: Text
+    agent: Text | None = None
     model: Text | None = None
     effort: Text | None = None
     background: bool = False
@@ -232,34 +228,6 @@ class Rule(Trigger, Block):
         return self
 
 
-class StubTool(Part):
-    read_only: bool | None = None
-    destructive: bool | None = None
-
-
-def _by_name(tools: Any) -> Any:
-    if isinstance(tools, str):
-        return {tools: {}}
-    if isinstance(tools, list) and all(isinstance(name, str) for name in tools):
-        return {name: {} for name in tools}
-    if isinstance(tools, dict):
-        return {name: {} if hints is None else hints for name, hints in tools.items()}
-    return tools
-
-
-class McpServer(Part):
-    """A command that serves MCP on its standard streams, or the tools of a built-in stub."""
-
-    command: Annotated[Many[Text] | None, Field(min_length=1), BeforeValidator(_words)] = None
-    env: dict[str, str] = {}
-    tools: Annotated[dict[Name, StubTool] | None, BeforeValidator(_by_name)] = None
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        exactly_one(self, ("command", "tools"), "an MCP server")
-        return self
-
-
 class Fixtures(Part):
     """What is in the lab before the first step."""
 
@@ -267,6 +235,7 @@ class Fixtures(Part):
     home: dict[LabPath, Any] = {}
     mcp: dict[Name, Annotated[McpServer, _short_for("command")]] = {}
     env: dict[str, str] = {}
+    plugins: Many[LabPath] = []
     restore: Many[Feature] = []
     others: Many[Cli] = Field([], alias="with")
 

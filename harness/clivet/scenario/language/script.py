@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from clivet import project_settings
 from clivet.claims.claim import Control, ForClis
 from clivet.claims.document import Document, Place, typed
 from clivet.claims.validation import Fault, Faults, keys_of, validate
@@ -205,6 +206,7 @@ class Script:
         """The names that templates can use. The model gets none that could hold a token."""
         context: dict[str, Any] = {
             "cli": self.cli,
+            "project": project_settings.top(self.document.path.absolute().parent).as_posix(),
             "models": values.models,
             "gate": values.gate,
             "tasks": Withheld("vars are filled in before any task exists"),

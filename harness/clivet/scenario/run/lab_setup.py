@@ -3,21 +3,22 @@
 import re
 import subprocess
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clivet import model
 from clivet.claims.document import typed
 from clivet.clis.base import McpServer
-from clivet.lab import first_start
-from clivet.scenario.language import copies, schema
+from clivet.lab import first_start, plugins
+from clivet.lab.http_servers import PORT
+from clivet.scenario.language import copies, schema, servers
 from clivet.scenario.language.script import Script, Source, trigger_of
 from clivet.scenario.language.templates import Context
 from clivet.scenario.run.participants import Participants
 lazy from clivet.lab import Lab
 
 _SERVER_SECS = 5
-_HINTS = {"read_only": "readOnlyHint", "destructive": "destructiveHint"}
 
 
 def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
@@ -32,9 +33,15 @@ def furnish(lab: Lab, script: Script, context: Context) -> list[str]:
         for path, content in (fixtures.files | in_home).items():
             _place(lab, path, content, script.document.path)
             texts += [content] if isinstance(content, str) else []
-        for name, server in fixtures.mcp.items():
+    for name, server in (each for fixtures in entries for each in fixtures.mcp.items()):
+        if server.http:
+            origin = lab.serve(name, _mcp_server(lab, name, server))
+            lab.add_http_mcp(name, origin + server.http, server.headers)
+        else:
             lab.add_mcp(name, _mcp_server(lab, name, server))
     first_start.copy_into(lab)
+    for path in (path for fixtures in entries for path in fixtures.plugins):
+        plugins.install(lab, script.cli, lab.path(path))
     lab.trust_hooks()
     return texts
 
@@ -46,7 +53,9 @@ def server_faults(lab: Lab, script: Script, context: Context, notes: list[str]) 
         f"started alone, the MCP server {name} {fault}"
         for entry in (script.fixtures if unloaded else ())
         for name, server in entry.build(context).mcp.items()
-        if name in unloaded and (fault := _start_alone(lab, _mcp_server(lab, name, server)))
+        if name in unloaded
+        and not server.http
+        and (fault := _start_alone(lab, _mcp_server(lab, name, server)))
     ]
 
 
@@ -74,21 +83,13 @@ def _place(lab: Lab, path: str, content: Any, scenario: Path) -> None:
         lab.write(path, typed(content) if isinstance(content, dict) else str(content or ""))
 
 
-def _mcp_server(lab: Lab, name: str, server: schema.McpServer) -> McpServer:
+def _mcp_server(lab: Lab, name: str, server: servers.McpServer) -> McpServer:
     if server.command:
         program, *arguments = server.command
         found = str(lab.path(program)) if "/" in program else program
         return McpServer(found, arguments, server.env)
-    tools = [
-        {
-            "name": tool,
-            "annotations": {
-                _HINTS[hint]: value for hint, value in hints.model_dump(exclude_none=True).items()
-            },
-        }
-        for tool, hints in (server.tools or {}).items()
-    ]
-    return lab.mcp_stub(name, tools)
+    stub = lab.mcp_stub(name, [tool.for_stub(key) for key, tool in (server.tools or {}).items()])
+    return replace(stub, args=[*stub.args, PORT]) if server.http else stub
 
 
 class ScriptedRule:
