@@ -16,6 +16,7 @@ _BOOKKEEPING = re.compile(
     r"(diff|plan|moderationMetadata)|model/(verification|safety)|item/autoApprovalReview/started"
     r"|deprecationNotice|guardianWarning"
 )
+_WITHHELD = re.compile(r"unsupported call|TypeError: tools\.\w+ is not a function")
 _REFUSED_BY_CODEX = re.compile(
     r"(patch rejected|\w+ failed.*Rejected\(|approval policy is|MCP tool call requires approval).*"
 )
@@ -130,9 +131,10 @@ class Stream:
 
     def _refusal(self, output: str | list[Message]) -> str | None:
         text = output if isinstance(output, str) else "\n".join(p.get("text", "") for p in output)
-        if self.turns.read_only and text.startswith("unsupported call"):
+        error = text.rpartition("Script error:\n")[2]
+        if self.turns.read_only and _WITHHELD.match(error):
             return READ_ONLY
-        found = _REFUSED_BY_CODEX.match(text.rpartition("Script error:\n")[2])
+        found = _REFUSED_BY_CODEX.match(error)
         if not found and self._sandboxed and "exited with code 0" not in text[:200]:
             found = _REFUSED_BY_SANDBOX.search(text[:20_000])
         return found[0][:500] if found else None
