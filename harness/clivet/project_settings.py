@@ -1,9 +1,11 @@
 """What a project sets under `[tool.clivet]` in its `pyproject.toml`."""
 
+import stat
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 
 from clivet.errors import UsageError
@@ -23,7 +25,8 @@ class ProjectSettings:
 
 def top(start: Path) -> Path:
     """The nearest folder that is the top of a repository or package, or else `start`."""
-    folders = (start, *start.parents)
+    # A folder that anyone can write in, such as /tmp, may hold a stranger's files.
+    folders = (start, *takewhile(lambda up: not up.stat().st_mode & stat.S_ISVTX, start.parents))
     marks = (".git", "pyproject.toml")
     return next((f for f in folders if any((f / mark).exists() for mark in marks)), start)
 

@@ -61,8 +61,9 @@ def reached(
 
 @cache
 def whole(project: Path) -> tuple[Software, ...]:
-    """A project's own tests can reach all of its code."""
-    files = set(filter(_is_code, _tracked(project) or _below(project)))
+    """A project's own tests can reach all of its code, which is what git tracks."""
+    if not (files := set(filter(_is_code, _tracked(project)))):
+        return ()
     version, commit, digest = _version(project), _commit(project), _digest(files, project)
     return (Software(name="project", version=version, commit=commit, digest=digest),)
 
