@@ -10,6 +10,8 @@ from clivet_runtime.clis.transport import Message, decode
 _STATUSES: dict[str, TurnStatus] = {"completed": "completed", "interrupted": "aborted"}
 _MODEL_ITEMS = {"agentMessage", "reasoning", "plan"}
 _INPUT_ITEMS = {"userMessage", "hookPrompt", "contextCompaction"}
+_SCRIPT_TOOLS = ("exec", "wait")
+_WITHHELD = re.compile(r"unsupported call|TypeError: tools\b.* is not a function")
 _BLOCKING = ("blocked", "stopped")
 _BOOKKEEPING = re.compile(
     r"(account|app|hook|remoteControl|skills|thread|modelProvider|autoApprovalReview)/|turn/"
@@ -66,7 +68,7 @@ class Stream:
         self._responded: set[str] = set()
         self._totals: dict[str, Message] = {}
         self._fresh_replies = 0  # Those of a response that may still break off.
-        self._sandbox_refused = False
+        self._refused: set[str] = set()  # This turn's calls whose refusal their own item told.
         self._has_goal = False
 
     def feed(self, method: str, params: Message) -> None:
@@ -111,8 +113,9 @@ class Stream:
                 name, detail = self._unreported.pop(call)
                 refusal = self._refusal(payload["output"])
                 # Code mode's script is only a wrapper around calls that have items of their own.
-                told = self._sandbox_refused and _REFUSED_BY_SANDBOX.match(refusal or "")
-                if name != "exec" or (refusal and not told):
+                if name in _SCRIPT_TOOLS and refusal and self._refused:
+                    self._refused.pop()
+                elif name not in _SCRIPT_TOOLS or refusal:
                     self.turns.report(call, name, detail, refusal)
 
     def _usage(self, thread: str, params: Message) -> None:
@@ -142,7 +145,7 @@ class Stream:
     def _event(self, method: str, params: Message) -> None:
         match method:
             case "turn/started":
-                self.turn, self._sandbox_refused = params["turn"]["id"], False
+                self.turn, self._refused = params["turn"]["id"], set()
                 self.turns.start()
             case "turn/completed":
                 self._end(params["turn"])
@@ -201,7 +204,8 @@ class Stream:
         failed = item.get("status") in ("failed", "declined")
         output = item.get("aggregatedOutput") or (item.get("error") or {}).get("message") or ""
         refusal = self._refusal(output) if failed else None
-        self._sandbox_refused |= refusal is not None
+        if refusal or item.get("status") == "declined":
+            self._refused.add(item["id"])
         self.turns.end_tool(item["id"], failed, refusal)
         self._commands.pop(item["id"], None)
         self.turns.end_work(item["id"])
@@ -254,5 +258,6 @@ class Stream:
         review, action = params["review"], params["action"]
         if review["status"] in ("denied", "timedOut"):
             self._reported.add(params.get("targetItemId") or "")
+            self._refused.add(params.get("targetItemId") or "")
             reason = review.get("rationale") or "the automatic reviewer said no"
             self.turns.emit(Blocked(action["type"], summary(action), reason))
