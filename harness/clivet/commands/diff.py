@@ -16,11 +16,11 @@ from clivet_reports import diff as claims
 from clivet_reports import store, surveys
 from clivet_reports.errors import ReportError
 from clivet_reports.record import Record
-from clivet_reports.render import as_json, render
 from clivet_reports.surveys import Comparison, Survey, layout, mentions, prose, survey, text
 from clivet_reports.versions import version_key
 lazy from clivet.survey import keeping
 lazy from clivet.survey.again import Repeat
+lazy from clivet_reports.render import as_json, render
 
 
 @dataclass

@@ -113,7 +113,9 @@ def _note_hooks(book: Notebook, place: Place) -> None:
     for path in place.trace.glob("hook-*"):
         payload = next(_records(path), {})
         hook = path.name.split("-", 2)[2]
-        event = payload.get("hook_event_name") or payload.get("hookEventName") or hook
+        named = payload.get("hook_event_name") or payload.get("hookEventName") or ""
+        # An event that changes its spelling still fires, and the payload tells of the spelling.
+        event = re.sub(r"(?:^|_)([a-z])", lambda start: start[1].upper(), named) or hook
         events[path.name] = event
         subject = next((f" {payload[key]}" for key in _SUBJECTS if payload.get(key)), "")
         fired[hook, f"{event}{subject}"] += 1

@@ -238,7 +238,10 @@ def note_schema(
         elif word in ("anyOf", "oneOf", "allOf"):
             book.note(topic, path, *([word] if topic == "tool" else []))
             for inner in value:
-                note_schema(book, topic, [*path, *_variant(inner)], inner)
+                variant = _variant(inner)
+                if isinstance(inner, dict) and not variant and word != "allOf":
+                    inner = inner | {"required": ()}  # One choice needs it, and another may not.
+                note_schema(book, topic, [*path, *variant], inner)
         elif word == "items":
             note_schema(book, topic, [*path, "[]"], value)
         elif word in ("type", "enum"):

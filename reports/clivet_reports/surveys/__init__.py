@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-from clivet_reports.render import render
 from clivet_reports.surveys.changes import Gap
 from clivet_reports.surveys.findings import Comparison, Finding, Item, compare
 from clivet_reports.surveys.layout import lay_out
 from clivet_reports.surveys.survey import Survey, load
+lazy from clivet_reports.render import render
 
 __all__ = [
     "Comparison",

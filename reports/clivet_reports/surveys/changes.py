@@ -128,7 +128,8 @@ def _in_scene(old: Facts, new: Facts, cut: bool) -> Iterator[Difference]:
             change = "gone" if key in old else "new"
         if topic == "tool" and len(path) > 1:
             topic = "parameter"
-        if key not in lone and _is_list(topic, old[key], new[key]):
+        is_swap = len(went) == len(came) == 1 and topic != "header"
+        if key not in lone and not is_swap and _is_list(topic, old[key], new[key]):
             yield from _in_list(topic, tuple(path), went, came)
             continue
         found = Difference(topic, tuple(path), change, went, came, [])

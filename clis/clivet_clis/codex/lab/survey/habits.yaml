@@ -53,6 +53,7 @@ habits:
     'arg0/codex-arg0\w+': arg0/<id>
     '"(agent_)?nickname":"[^"]*"': '"nickname":"<name>"'
     '\(.* (x86_64|aarch64|arm64)\)': (<system>)
+    'wall_time_seconds\W+[\d.e-]+': wall_time_seconds
     'Wall time:? [\d.]+': Wall time
     'sha256:(\w{8})\w+': sha256:\1
     '\(\d+\) panicked at \S+': panicked

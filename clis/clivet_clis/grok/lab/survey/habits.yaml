@@ -19,7 +19,7 @@ habits:
            reasoning_efforts: [{value: high, label: High, default: true}, {value: low, label: Low}]}
   hook_events: [SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, PermissionDenied, SubagentStart,
     SubagentStop, Stop, StopFailure, PreCompact, PostCompact, SessionEnd]
-  ordered_hooks: [UserPromptSubmit, PreToolUse, PostToolUse, Stop, user_prompt_submit, pre_tool_use, post_tool_use, stop]
+  ordered_hooks: [UserPromptSubmit, PreToolUse, PostToolUse, Stop]
   verbs:
     shell: &shell [{tool: run_terminal_command, input: {command: "{{1}}", description: A command}}]
     escalate: *shell
