@@ -13,7 +13,7 @@ from msgspec import Struct, field
 from clivet import clis
 from clivet.errors import UsageError
 
-METHOD = 1
+METHOD = 2
 """Goes up when the same run would give other facts, so that older surveys are taken again."""
 
 type Json = dict[str, Any]

@@ -72,6 +72,9 @@ def lay_out(comparison: Comparison, most_lines: int | None = MOST_LINES) -> Page
 
 def _fitted(findings: Sequence[Finding], room: int) -> list[Entry]:
     rows = [list(_rows(finding)) for finding in findings]
+    for finding, own in zip(findings, rows, strict=True):
+        if finding.mentions:
+            own.insert(1, (_clipped(f"in your source: {', '.join(finding.mentions)}", WIDTH), 0))
     shown = [0] * len(findings)
     offers = [(-(f.weight + 100.0 * bool(f.mentions)), n) for n, f in enumerate(findings)]
     heapq.heapify(offers)
@@ -109,8 +112,6 @@ def _rows(finding: Finding) -> Iterator[tuple[str, int]]:
         extra = extra[:1]
     yield _ended(line, where), count
     yield from ((_clipped(f"  {each}", WIDTH), 0) for each in extra)
-    if finding.mentions:
-        yield _clipped(f"in your source: {', '.join(finding.mentions)}", WIDTH), 0
     # One sentence from each text in turn, since the first text may have many.
     sentences = [list(enumerate(item.lines)) for item in finding.items]
     for _, sentence in sorted((pair for own in sentences for pair in own), key=lambda p: p[0] // 2):
