@@ -26,14 +26,21 @@ NOTE = Note(
 )
 
 
-def survey(version, *tools):
+def survey(version, *tools, digest="d"):
     facts = {f"tool\t{name}": ("function",) for name in ("Kept", *tools)}
-    turn = Observed(about="a turn", digest="d", scenes={"": facts | {"ending": ("exit code 0",)}})
+    turn = Observed(
+        about="a turn", digest=digest, scenes={"": facts | {"ending": ("exit code 0",)}}
+    )
     where = {"cli": "codex", "version": version, "platform": "linux-x64"}
     return Survey(**where, sha256="", date="", situations={"turn": turn})
 
 
-SURVEYS = [survey("0.37.0", "Lost"), survey("0.38.0", "Lost", "Brief"), survey("0.39.0")]
+SURVEYS = [
+    survey("0.36.0", digest="other"),
+    survey("0.37.0", "Lost"),
+    survey("0.38.0", "Lost", "Brief"),
+    survey("0.39.0"),
+]
 
 
 def needs(found, name):

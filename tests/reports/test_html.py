@@ -185,7 +185,9 @@ def test_an_outcome_stands_out_and_is_counted(page):
 def test_any_two_versions_can_be_compared_and_each_release_has_its_changes(page):
     page.get_by_role("link", name="Releases").click()
     newest = page.locator("#releases ol > li").first
-    expect(newest).to_contain_text("broke in 0.39.0")
+    for text in ("1 verdict changed since 0.38.0", "1 likely breakage", "broke in 0.39.0"):
+        expect(newest).to_contain_text(text)
+    expect(page.locator("#releases")).to_contain_text("could not be compared with that of 0.36.0")
     newest.get_by_role("link", name="codex 0.39.0").click()
     expect(ids(page)).to_have_text(["stop"])
     expect(page.locator("#findings li p:visible")).to_have_text(["Brief", "Lost"])

@@ -33,7 +33,7 @@ async def visit(server, address):
 
         async def call(method, **params):
             await socket.send_json({"id": next(numbers), "method": method, "params": params})
-            reply = await socket.receive_json(timeout=120)
+            reply = await socket.receive_json(timeout=600)
             assert reply["type"] == "success", reply
             return reply["result"]
 

@@ -246,5 +246,5 @@ def test_surveys_alone_give_a_page_and_a_list_of_changes(clivet, evidence):
     assert "Lost" in clivet("report", "--changes")[1]
     assert clivet("report", "--changes", "--format", "html")[0] == 2
     data = json.loads(clivet("report", "--format", "json")[1])
-    assert data["clis"] == {"codex": ["0.37.0", "0.38.0", "0.39.0"]}
-    assert [release["after"] for release in data["releases"]] == ["0.38.0", "0.39.0"]
+    assert data["clis"] == {"codex": ["0.36.0", "0.37.0", "0.38.0", "0.39.0"]}
+    assert [release["after"] for release in data["releases"]] == ["0.37.0", "0.38.0", "0.39.0"]

@@ -208,9 +208,15 @@ function findingsPart(cli, from, to) {
       folded(`${title}: ${some.length}`, isOpen, () => h("ul", {}, some.map(findingItem)))
     );
   });
+  const partly = releases.filter(({ gaps }) => gaps.length).map(({ after }) => after);
   const unplayed = [...new Set(releases.flatMap(({ gaps }) => gaps.map((gap) => gap.situation)))];
   return section(
-    h("p", {}, `${plural(findings.length, "finding")} from ${older} to ${newer}.`),
+    h(
+      "p",
+      {},
+      `${plural(findings.length, "finding")} from ${older} to ${newer}.`,
+      partly.length > 0 && h("strong", {}, ` Not all could be compared in ${partly.join(", ")}.`),
+    ),
     ranks,
     unplayed.length > 0 && h("p", {}, `Not compared in full: ${unplayed.join(", ")}.`),
   );
@@ -235,7 +241,25 @@ function changesByVersion(cli) {
   return Map.groupBy(changes, (change) => change.span.first);
 }
 
-function releaseItem(cli, from, to, changes, release) {
+// Verdicts and surveys may each skip versions, so each says what it is measured against.
+function verdictsSummary(tested, to, changes) {
+  const index = tested.indexOf(to);
+  if (index < 1) return index < 0 ? "No verdicts." : "The first version with verdicts.";
+  return `${plural(changes.length, "verdict")} changed since ${tested[index - 1]}.`;
+}
+
+function surveySummary(release, ranked) {
+  if (!release) return "No survey to compare.";
+  if (!release.compared) return `Its survey could not be compared with that of ${release.before}.`;
+  const count = ([rank, title]) => `${ranked.get(rank)?.length ?? 0} ${title.toLowerCase()}`;
+  const gaps = release.gaps.length
+    ? `; ${plural(release.gaps.length, "situation")} not compared`
+    : "";
+  return `Findings since ${release.before}: ${Object.entries(RANKS).map(count).join(", ")}${gaps}.`;
+}
+
+function releaseItem({ cli, tested }, to, changes, release) {
+  const from = tested[tested.indexOf(to) - 1];
   const ranked = Map.groupBy(release?.findings ?? [], (finding) => finding.rank);
   const verdictLine = ({ claim, row, after, span }) => {
     const wasFailing = cellOf(row.clis[cli], span.changed_after).outcome === after.outcome;
@@ -260,35 +284,23 @@ function releaseItem(cli, from, to, changes, release) {
     const tag = h("span", { class: "tag flaky" }, "likely breakage");
     return h("li", {}, tag, " ", sentence(title), subjects && `: ${subjects}`, items[3] && " …");
   };
-  const counts = [
-    report.scopes.some(
-      (scope) =>
-        scope.cli === cli && settingOf(scope) === view.setting && scope.versions.includes(to),
-    )
-      ? `${plural(changes.length, "verdict")} changed`
-      : "no verdicts",
-    release
-      ? Object.entries(RANKS).map(
-          ([rank, title]) => `${ranked.get(rank)?.length ?? 0} ${title.toLowerCase()}`,
-        )
-      : "no survey to compare",
-  ];
   const named = [
     changes.slice(0, MOST_NAMED).map(verdictLine),
     (ranked.get("breakage") ?? []).slice(0, MOST_NAMED).map(findingLine),
   ].flat();
   const more = changes.length + (ranked.get("breakage")?.length ?? 0) - named.length;
-  const href = addressOf({ page: "compare", cli, from: release?.before ?? from, to, at: "" });
+  const href = addressOf({
+    page: "compare",
+    cli,
+    from: changes.length ? from : (release?.before ?? from),
+    to,
+    at: "",
+  });
   return h(
     "li",
     {},
-    h(
-      "h3",
-      {},
-      h("a", { href }, `${cli} ${to}`),
-      h("small", {}, ` after ${release?.before ?? from}`),
-    ),
-    h("p", {}, counts.flat().join(" · ")),
+    h("h3", {}, h("a", { href }, `${cli} ${to}`)),
+    h("p", {}, verdictsSummary(tested, to, changes), " ", surveySummary(release, ranked)),
     named.length > 0 && h("ul", {}, named),
     more > 0 &&
       h("p", {}, h("a", { href, "aria-label": `${more} more in ${cli} ${to}` }, `${more} more`)),
@@ -297,13 +309,13 @@ function releaseItem(cli, from, to, changes, release) {
 
 function timeline(cli) {
   const versions = versionsOf(cli).filter(isPublished);
+  const scope = report.scopes.find((each) => each.cli === cli && settingOf(each) === view.setting);
+  const tested = scope?.versions.filter(isPublished) ?? [];
   const changes = changesByVersion(cli);
   const releases = new Map(releasesOf(cli).map((release) => [release.after, release]));
   const items = versions
     .slice(1)
-    .map((to, index) =>
-      releaseItem(cli, versions[index], to, changes.get(to) ?? [], releases.get(to)),
-    );
+    .map((to) => releaseItem({ cli, tested }, to, changes.get(to) ?? [], releases.get(to)));
   const body = items.length
     ? h("ol", {}, items.reverse())
     : h("p", {}, "It has no two versions to compare.");
