@@ -11,7 +11,6 @@ _STATUSES: dict[str, TurnStatus] = {"completed": "completed", "interrupted": "ab
 _MODEL_ITEMS = {"agentMessage", "reasoning", "plan"}
 _INPUT_ITEMS = {"userMessage", "hookPrompt", "contextCompaction"}
 _SCRIPT_TOOLS = ("exec", "wait")
-_WITHHELD = re.compile(r"unsupported call|TypeError: tools\b.* is not a function")
 _BLOCKING = ("blocked", "stopped")
 _BOOKKEEPING = re.compile(
     r"(account|app|hook|remoteControl|skills|thread|modelProvider|autoApprovalReview)/|turn/"
