@@ -149,14 +149,15 @@ parts:
     scripts:
       main:
         - {name: its environment, do: [shell, "export -p > {{trace}}/env-shell"]}
-        - {name: a failing command, do: [shell, "echo mk-shell-stdout; echo mk-shell-stderr >&2; exit 3"]}
+        - {name: a failing command, do: [shell, "echo mk-shell-stdout; exit 3"]}
+        - {name: a command that writes to stderr, do: [shell, "echo mk-shell-stderr >&2"]}
         - {name: a command with no output, do: [shell, "true"]}
         - {name: long output, do: [shell, "echo mk-head-of-long-output; seq 20000; echo mk-tail-of-long-output"]}
         - {name: odd bytes, do: [shell, "printf 'caf\\303\\251 \\377 \\033[31mred\\033[0m\\r\\n'"]}
         - {name: quoting, do: [shell, "echo 'a!b' \"c\\$d\" $'e\\tf' | cat"]}
         - {name: its input, do: [shell, "[ -t 0 ] && echo mk-stdin-is-a-terminal; [ -t 1 ] && echo mk-stdout-is-a-terminal; umask"]}
         - {name: which programs, do: [shell, "type -t grep find rg ls; echo $0"]}
-        - {name: what the shell's rc files define, do: [shell, "echo $FROM_RC; from_rc"]}
+        - {name: what the shell's rc files define, do: [shell, "echo $FROM_RC; from_rc 2>&1"]}
         - {name: cd, do: [shell, "cd sub; export KEPT=mk-variable-kept-between-commands"]}
         - {name: the folder after cd, do: [shell, "pwd; echo $KEPT; cd {{work}}"]}
     files:

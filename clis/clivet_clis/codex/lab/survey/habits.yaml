@@ -53,11 +53,12 @@ habits:
     'arg0/codex-arg0\w+': arg0/<id>
     '"(agent_)?nickname":"[^"]*"': '"nickname":"<name>"'
     '\(.* (x86_64|aarch64|arm64)\)': (<system>)
-    'wall_time_seconds\W+[\d.e-]+': wall_time_seconds
+    '(wall_time|duration)_seconds\W+[\d.e-]+': \1_seconds
     'Wall time:? [\d.]+': Wall time
     'sha256:(\w{8})\w+': sha256:\1
     '\(\d+\) panicked at \S+': panicked
   noise:
+    - '(event|log|reply) .* (aggregated_?[oO]utput|formatted_output|stdout)='
     - '(event|count|shown) (\S+ ?=?)?item/commandExecution/outputDelta'
     - 'request \w+ /backend-api/(?!codex/responses)'
     - 'setting config/read origins'
