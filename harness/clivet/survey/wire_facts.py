@@ -17,6 +17,7 @@ from clivet_reports.surveys.survey import FROM_CODE
 
 _CONTENT = ("messages", "input", "system", "instructions", "tools")
 _TRANSPORT = ("host", "content-length", "connection", "x-stainless-retry-count")
+_PROMPTS = {"system": "system prompt", "user": "context"}
 _BYTES_PER_TOKEN = 4
 _SCHEMA_DEPTH = 7
 
@@ -82,7 +83,8 @@ def _note_request(book: Notebook, seen: Seen, wire: Wire) -> None:
     if book.wants("prompt", "size"):
         by_role = defaultdict(list)
         for entry in wire.entries(seen.body):
-            by_role["system prompt" if entry.role == "system" else "context"].append(entry.text)
+            if entry.role in _PROMPTS:  # Results of parallel calls come in any order.
+                by_role[_PROMPTS[entry.role]].append(entry.text)
         for name, parts in by_role.items():
             book.note_prose("prompt", [name], "\n".join(parts))
         prompt = sum(len(book.clean("\n".join(parts))) for parts in by_role.values())
