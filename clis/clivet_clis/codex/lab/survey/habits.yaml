@@ -58,6 +58,7 @@ habits:
     'sha256:(\w{8})\w+': sha256:\1
     '\(\d+\) panicked at \S+': panicked
   noise:
+    - '.* x-codex-turn-metadata workspaces'
     - '(event|log|reply) .* (aggregated_?[oO]utput|formatted_output|stdout)='
     - '(event|count|shown) (\S+ ?=?)?item/commandExecution/outputDelta'
     - 'request \w+ /backend-api/(?!codex/responses)'
