@@ -65,6 +65,8 @@ def ran_alike(one: Run, other: Run) -> bool:
     """Whether a difference between two runs is the CLI's doing."""
     if one[1].digest != other[1].digest:
         return False
+    if one[1].software == other[1].software:
+        return True
     if None in (software_of(one), software_of(other)):
         return all(each.copied for each in (*one[1].software, *other[1].software))
     return software_of(one) == software_of(other)
@@ -112,6 +114,8 @@ def _decide(runs: list[Run], current: Run | None) -> Cell:
         return Cell(shown[1].outcome, False, 0, 0, shown, ())
     sources = [run for run in tested if current and ran_alike(run, current)]
     stale = not sources
+    if len(tested) == 1 and (only := tested[0][1]).outcome != "flaky":  # Nearly every cell.
+        return Cell(only.outcome, stale, _times_held(only), only.runs, tested[0], tested)
     sources = sources or [run for run in tested if ran_alike(run, tested[-1])]
     if any(result.software for _, result in sources):  # The rest may have had other software.
         sources = [run for run in sources if software_of(run) is not None]
