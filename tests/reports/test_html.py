@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.reports.made import HOSTILE
+from clivet_reports.render import render
+from clivet_reports.report import build
+from tests.reports.made import HOSTILE, record, result
 from tests.reports.pages import SPACED, needs, program, write_page
 
 CHROMIUM = program("chromium", "chromium-browser")
@@ -167,6 +169,16 @@ def test_a_linked_cell_is_in_view_and_marked_once_it_is_closed(page, address):
     expect(chosen).to_be_in_viewport(ratio=1)
     expect(chosen).to_have_attribute("aria-current", "true")
     expect(chosen).to_be_focused()
+
+
+def test_a_long_matrix_fills_in_around_its_linked_cell(tab, tmp_path):
+    results = [result(f"c{n:03}", topic=f"t{n // 40}") for n in range(100)]
+    path = tmp_path / "long.html"
+    path.write_text(render("report.html", report=build([record("1.0.0", *results)])), "utf-8")
+    tab.goto(f"{path.as_uri()}#?at=c045/dispatch/codex/1.0.0/scripted/linux-x64")
+    expect(ids(tab)).to_have_text([each.id for each in results])
+    expect(tab.locator("tbody")).to_have_count(3)
+    expect(cell(tab, "c045 on codex")).to_be_in_viewport()
 
 
 def test_an_address_that_names_nothing_here_shows_the_plain_view(page, address):

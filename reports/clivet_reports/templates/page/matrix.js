@@ -18,6 +18,7 @@ import { parseSearch } from "./search.js";
 
 // Further versions are a page away, so the table stays small.
 const MOST_COLUMNS = matchMedia("(max-width: 44rem)").matches ? 9 : 15;
+const ROWS_AT_ONCE = 30;
 // On a phone a row is a grid, which knows no `colspan`.
 const spanning = (count) => ({ colspan: count, style: `grid-column: span ${count}` });
 
@@ -177,20 +178,32 @@ function storiesOf(row, groups) {
   });
 }
 
-function topicBody([topic, lines], groups, columns) {
-  const title = h("th", { scope: "rowgroup", colspan: columns + 1 }, h("span", {}, topic));
-  const rows = lines.map((line) => {
+// Draws the rows that can be seen at once and the rest bit by bit, so that typing never waits.
+function appendRows(table, lines, groups, count) {
+  const columns = groups.flatMap((group) => group.versions).length;
+  for (const line of lines.slice(0, count)) {
+    const { topic } = line.claim;
+    if (table.lastChild.dataset.topic !== topic) {
+      const title = h("th", { scope: "rowgroup", colspan: columns + 1 }, h("span", {}, topic));
+      table.append(h("tbody", { "data-topic": topic }, topic && h("tr", {}, title)));
+    }
     const cells = groups.map((group) => (line.row ? runCells : noteCell)(line, group));
-    return h("tr", {}, claimHead(line, storiesOf(line.row, groups)), cells);
-  });
-  return h("tbody", {}, topic && h("tr", {}, title), rows);
+    table.lastChild.append(h("tr", {}, claimHead(line, storiesOf(line.row, groups)), cells));
+  }
+  const last = table.lastChild; // It is gone if the table has been drawn anew.
+  const more = () =>
+    last.isConnected && appendRows(table, lines.slice(count), groups, ROWS_AT_ONCE);
+  if (lines.length > count) requestAnimationFrame(() => setTimeout(more));
 }
 
-function countText(found, table) {
+function countText(found, groups) {
   const claims = new Set(found.lines.map((line) => line.claim)).size;
   const text = `${claims} of ${plural(report.claims.length, "claim")}`;
   if (!view.outcome || view.outcome === "note") return text;
-  const away = found.cells - table.querySelectorAll(".match").length;
+  const cells = found.lines.flatMap(({ row }) =>
+    groups.flatMap(({ cli, versions }) => versions.map((each) => cellOf(row.clis[cli], each))),
+  );
+  const away = found.cells - cells.filter((cell) => cell && hasOutcome(cell)).length;
   return `${plural(found.cells, "cell")} in ${text}${away > 0 ? `, ${away} on other pages` : ""}`;
 }
 
@@ -199,15 +212,13 @@ export function drawMatrix() {
   const groups = columnGroups(found);
   const columns = groups.flatMap((group) => group.versions).length;
   const table = byId("matrix");
-  const topics = [...Map.groupBy(found.lines, (line) => line.claim.topic)];
   const widths = h("colgroup", {}, h("col", {}), h("col", { span: columns, class: "version" }));
-  table.replaceChildren(
-    widths,
-    head(groups),
-    ...topics.map((each) => topicBody(each, groups, columns)),
-  );
+  const marked = placeAt(view.at)?.claim;
+  const above = found.lines.findLastIndex((line) => line.claim === marked) + 1;
+  table.replaceChildren(widths, head(groups));
+  appendRows(table, found.lines, groups, above + ROWS_AT_ONCE);
   table.style.setProperty("--columns", columns);
-  table.hidden = !topics.length;
+  table.hidden = !found.lines.length;
   byId("none").hidden = !table.hidden;
-  byId("count").textContent = countText(found, table);
+  byId("count").textContent = countText(found, groups);
 }
