@@ -62,9 +62,14 @@ jobs:
           if [ -d "$EVIDENCE" ]; then
             since=$(clivet report --evidence "$EVIDENCE" --format json | jq -j '.clis[env.CLI][-1] // "latest"')
           fi
+          echo "SINCE=$since" >> "$GITHUB_ENV"
           read -ra paths <<< "$PATHS"
           # Exit code 5 means that nothing was missing.
           clivet run "${paths[@]}" --cli "$CLI@$since..latest" --missing --evidence "$EVIDENCE" || [ $? = 5 ]
+
+      - name: Survey the same versions
+        if: ${{ !cancelled() && env.SINCE && runner.os == 'Linux' }}
+        run: clivet survey "$CLI@$SINCE..latest" --evidence "$EVIDENCE"
 
       - name: Run the live model on the latest version
         if: ${{ !cancelled() && steps.install.outcome == 'success' && env.HAS_KEY == 'true' && !startsWith(github.event_name, 'pull_request') }}
@@ -78,11 +83,16 @@ jobs:
           [ "$RUNNER_OS" = Linux ] || arguments+=(--unconfined)
           clivet run "${arguments[@]}" --cli "$CLI@latest" --live --missing --evidence "$EVIDENCE" || [ $? = 5 ]
 
-      - name: Gather the new records
+      - name: Gather the new records and surveys
         if: ${{ !cancelled() }}
         run: |
           mkdir "$RUNNER_TEMP/new"
-          git ls-files --others -z -- "$EVIDENCE" | xargs -0 -I {} cp {} "$RUNNER_TEMP/new"
+          mkdir -p "$EVIDENCE" && cd "$EVIDENCE"
+          # A survey is written again when clivet has gained a situation.
+          git ls-files --others --modified -z | while IFS= read -rd '' file; do
+            mkdir -p "$RUNNER_TEMP/new/$(dirname "$file")"
+            cp "$file" "$RUNNER_TEMP/new/$file"
+          done
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
@@ -122,12 +132,12 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           clivet report --evidence "$EVIDENCE" --out "$PAGE"
-          [ -n "$(git status --porcelain -- "$PAGE")" ] || exit 0
+          [ -n "$(git status --porcelain -- "$PAGE" "$EVIDENCE/surveys")" ] || exit 0
 
           printf 'New evidence from the nightly run.\n\n' > "$RUNNER_TEMP/changes"
           while read -r cli version; do
-            # It fails if the two versions have no claim in common, and the page is still wanted.
-            clivet diff "$cli" "$version" --evidence "$EVIDENCE" --format md || true
+            # It fails if the two versions have nothing in common, and the page is still wanted.
+            clivet diff "$cli" "$version" --no-run --evidence "$EVIDENCE" --format md || true
           done < "$RUNNER_TEMP/before" >> "$RUNNER_TEMP/changes"
           cat "$RUNNER_TEMP/changes" >> "$GITHUB_STEP_SUMMARY"
           head -c 60000 "$RUNNER_TEMP/changes" > "$RUNNER_TEMP/body" # GitHub refuses a longer one.

@@ -76,6 +76,23 @@ def test_the_workflow_installs_clivet_from_where_it_came(
     assert yaml.safe_load(WRITTEN.read_bytes())["env"]["SOURCE"] == source
 
 
+@needs("bash", "git")
+def test_new_and_rewritten_evidence_is_gathered_in_its_own_folders(tmp_path):
+    parsed = yaml.safe_load(OWN.read_bytes())
+    steps = {step.get("name"): step.get("run") for step in parsed["jobs"]["verify"]["steps"]}
+    script = f"""
+        git init -q clone; mkdir -p "clone/$EVIDENCE/surveys"; cd "clone/$EVIDENCE"
+        touch old.json surveys/old.xz surveys/again.xz; git add .
+        echo new | tee new.json surveys/new.xz surveys/again.xz; cd "$RUNNER_TEMP/clone"
+        {steps["Gather the new records and surveys"]}
+    """
+    env = parsed["env"] | {"PATH": os.environ["PATH"], "RUNNER_TEMP": str(tmp_path)}
+    subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=env, check=True)
+    new = tmp_path / "new"
+    gathered = {path.relative_to(new).as_posix() for path in new.rglob("*.*")}
+    assert gathered == {"new.json", "surveys/new.xz", "surveys/again.xz"}
+
+
 @needs("bash", "git", "jq")
 def test_publishing_pushes_the_page_and_opens_one_pull_request_with_the_diff(tmp_path):
     parsed = yaml.safe_load(OWN.read_bytes())
