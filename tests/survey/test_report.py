@@ -90,6 +90,16 @@ def test_a_run_that_dies_is_told_once_and_hides_nothing_in_silence():
     assert "Bash" not in "".join(lines)
 
 
+def test_runs_that_die_of_different_causes_are_each_told():
+    def dead(words):
+        return seen({"ending": "exit code 1"}, cut="ended without asking the model", words=words)
+
+    old = made("1", a=seen(), b=seen(), c=seen())
+    new = made("2", a=dead("bad key"), b=dead("bad key"), c=dead("bad schema"))
+    told = "\n".join(report(old, new))
+    assert (told.count("bad key"), told.count("bad schema")) == (1, 1)
+
+
 def test_a_situation_that_could_not_run_is_never_no_change(clivet, evidence):
     survey.write(evidence, made("1.0.0", a=seen(), b=seen(), c=seen()))
     survey.write(evidence, made("2.0.0", a=seen(error="no git"), b=seen(digest="other")))

@@ -33,6 +33,11 @@ class Difference(Struct):
     def key(self) -> str:
         return " ".join(filter(None, [self.topic, *self.path]))
 
+    @property
+    def cause(self) -> str:
+        """Runs that end alike and give different reasons are different news."""
+        return self.words if self.topic == "ending" else ""
+
 
 class Gap(Struct):
     """A situation that was not compared, or only in part."""
@@ -54,7 +59,7 @@ def differences(old: Survey, new: Survey) -> tuple[list[Difference], list[Gap]]:
             gaps.append(Gap(name, f"both {after.cut}" if before.cut == after.cut else cuts[-1]))
         for each in _in_situation(name, before, after):
             is_prose = each.before and each.after and prose_of(each.after[0])
-            values = () if is_prose else (each.before, each.after)
+            values = () if is_prose else (each.before, each.after, each.cause)
             known = found.setdefault((each.topic, each.path, each.change, values), each)
             if is_prose and (pair := (each.before[0], each.after[0])) not in known.texts:
                 known.texts.append(pair)

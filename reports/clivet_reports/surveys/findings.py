@@ -130,7 +130,9 @@ def _finding(
         if each.topic == "hook":
             leaf = each.path[:1]
         whole = each.change in ("gone", "new") or each.topic == "size"
-        alike[leaf, each.change, () if whole else (each.before, each.after)].append(each)
+        alike[leaf, each.change, each.cause, () if whole else (each.before, each.after)].append(
+            each
+        )
     sets = list(alike.values())
     if first.topic == "hook":  # The hook on every event says the most.
         sets.sort(key=len, reverse=True)
