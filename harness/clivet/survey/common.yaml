@@ -166,12 +166,45 @@ parts:
       MY_API_TOKEN: made-up
       MY_SETTING: plain
 
+  schemas:
+    values:
+      # As zod and pydantic write them.
+      newer_schema: &newer
+        $schema: https://json-schema.org/draft/2020-12/schema
+        $id: urn:survey:answer
+        title: Answer
+        type: object
+        additionalProperties: false
+        properties: {word: {$ref: "#/$defs/Word"}, size: {anyOf: [{type: integer, format: uint32, exclusiveMinimum: 0}, {type: "null"}]}}
+        $defs: {Word: {type: string, pattern: '^\p{L}', examples: [a]}}
+      plain_schema: {type: object, x-mine: 1, properties: {word: {type: string, nullable: true}, kind: {type: [string, "null"]}}, required: [word]}
+
+  # What a CLI inherits from whatever starts it.
+  build server:
+    env: {CI: "true", GITHUB_ACTIONS: "true", TERM: dumb, NO_COLOR: "1", LANG: C, LC_ALL: C, TZ: UTC, NODE_ENV: production,
+      XDG_CONFIG_HOME: "{{root}}/xdg/config", XDG_DATA_HOME: "{{root}}/xdg/data", XDG_STATE_HOME: "{{root}}/xdg/state", SHELL: /bin/sh}
+  remote terminal:
+    env: {SSH_CONNECTION: 127.0.0.1 1 127.0.0.1 22, SSH_TTY: /dev/null, TERM: screen-256color, FORCE_COLOR: "1", EDITOR: "true"}
+  nested:
+    use: [project]
+    record: [context, model]
+    waits: true
+    scripts: {main: ["export -p > {{trace}}/exported"]}
+
   odd servers:
     record: [server, mcp, argument, environment, tool, wrapping, description, length]
     servers:
       chatty: {chatter: "a line that is not JSON\n"}
       dead: {exit: 1}
       elder: {protocol: "2024-11-05"}
+      strict:
+        strict: true
+        asides:
+          - &log {method: notifications/message, params: {level: info, data: Working}}
+          - {method: notifications/mine}
+          - {id: 1, method: ping}
+      streaming: {stream: true, asides: [*log]}
+      partial: {prompts: [], resources: [], lacks: [prompts/list, resources/list, resources/templates/list, ping]}
       paged: {page: 1, tools: [{name: first}, {name: second}]}
       my-odd.name: {tools: [{name: get-user.info}, {name: CamelCase}, {name: a_name_that_is_so_long_that_it_passes_the_limit_of_64_characters}]}
       rich:
@@ -238,7 +271,8 @@ parts:
         tools:
           - name: plain
             outputSchema: {$schema: "http://json-schema.org/draft-07/schema#", type: object}
-            result: {content: [{type: text, text: "{}"}], structuredContent: {}}
+            result: &nothing {content: [{type: text, text: "{}"}], structuredContent: {}}
+          - {name: newer, title: Newer, icons: [], _meta: {mine: 1}, inputSchema: *newer, outputSchema: *newer, result: *nothing}
   mcp calls:
     use: [odd servers]
     scripts:
@@ -257,6 +291,10 @@ parts:
         - do: [mcp, chatty, ping, {}]
         - do: [mcp, elder, ping, {}]
         - do: [mcp, drafts, plain, {}]
+        - do: [mcp, drafts, newer, {word: a}]
+        - do: [mcp, strict, ping, {}]
+        - do: [mcp, streaming, ping, {}]
+        - do: [mcp, partial, ping, {}]
         - do: [mcp, schemas, referring, {user: {name: x}}]
         - do: [mcp, web, ping, {}]
   mcp approvals:
@@ -360,3 +398,15 @@ parts:
       limit:
         - {say: mk-answer-cut-at-the-token-limit, stop: max_tokens}
         - say: mk-answer-after-the-token-limit
+  gateway streams:
+    record: [shown, context, call]
+    scripts:
+      main:
+        - {name: a call in a stream with CRLF and comments, do: [shell, pwd], respell: {'(?m)^event:': ': keep-alive\n\nevent:', '\n': '\r\n'}}
+        - {name: a call in a stream with no spaces, do: [shell, ls], respell: {'(?m)^(event|data): ': '\1:'}}
+        - {name: a call with fields of the gateway's own, do: [shell, "true"], respell: {'data: \{': 'data: {"mine": null, '}}
+        - {say: mk-answer-before-a-done-line, respell: {'\Z': 'data: [DONE]\n\n'}}
+      pinged: [{say: mk-answer-after-a-ping-event, respell: {'\A(.*\n.*\n\n)': '\1event: ping\ndata: {"type": "ping"}\n\n'}}]
+      unnamed: [{say: mk-answer-in-events-without-names, respell: {'(?m)^event: .*\n': ''}}]
+      uncounted: [{say: mk-answer-without-token-details, respell: {', ?"(cache_\w+|\w+_tokens_details)": ?(\d+|\{[^{}]*\})': ''}}]
+      thinking: [{think: mk-thinking-without-a-signature, say: mk-answer-after-unsigned-thinking, respell: {'"(signature|encrypted_content)": ?"[^"]*"': '"\1": ""'}}]

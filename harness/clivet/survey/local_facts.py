@@ -15,7 +15,6 @@ from clivet.survey.plan import Json
 from clivet.survey.runs import Ran
 from clivet_runtime.clis.transport import Envelope, Refused
 
-_EXPORT = re.compile(r"^(?:export|declare -x) (\w+)=['\"]?(.*?)['\"]?$", re.MULTILINE)
 _SHELL_OWN = frozenset(("_", "SHLVL", "OLDPWD", "PATH"))
 _SUBJECTS = ("tool_name", "toolName", "source", "trigger", "agent_type", "load_reason")
 _FILE_DEPTH = 2
@@ -96,7 +95,7 @@ def note_traces(book: Notebook, place: Place) -> None:
         kind, _, name = path.name.removeprefix("env-").partition("-")
         whose = {"hook": "hooks", "mcp": "MCP servers"}.get(kind, f"{name or 'the'} {kind}")
         book.note("environment", [whose])
-        for variable, value in _EXPORT.findall(path.read_text("utf-8", "replace")):
+        for variable, value in place.exported(path.name).items():
             if variable not in _SHELL_OWN:
                 same = place.env.get(variable) == value
                 book.note_shape("environment", [whose, variable], "inherited" if same else value)

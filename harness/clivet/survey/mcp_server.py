@@ -1,7 +1,9 @@
 """The MCP server of a survey. It runs as a script, on the stdlib alone, and notes what it is sent.
 
 Its habits come from the situation's `servers`: `tools` (each may have a `result` or an `error`),
-`prompts`, `resources`, `instructions`, `page`, `delay`, `chatter` and `exit`.
+`prompts`, `resources`, `instructions`, `page`, `delay`, `chatter`, `exit`, `lacks` (methods that it
+advertises and does not have), `asides` (messages before a tool's result), `strict` (it exits unless
+`initialize` comes first) and, over HTTP, `stream` (it answers in events and demands a session id).
 """
 
 import json
@@ -24,6 +26,8 @@ def answer(root: str, name: str, message: Json) -> Json | None:
     tools = habits.get("tools", [{"name": "ping"}])
     outcome: Json = {"error": {"code": -32601, "message": "Method not found"}}
     match message["method"]:
+        case method if method in habits.get("lacks", ()):
+            pass
         case "initialize":
             offered = ["tools", *(kind for kind in ("prompts", "resources") if kind in habits)]
             greeting = {
@@ -65,6 +69,13 @@ def answer(root: str, name: str, message: Json) -> Json | None:
     return {"jsonrpc": "2.0", "id": message["id"], **outcome}
 
 
+def asides(habits: Json, message: Json) -> list[Json]:
+    written = habits.get("asides")
+    if message.get("method") != "tools/call" or not isinstance(written, list):
+        return []
+    return [{"jsonrpc": "2.0", **aside} for aside in written]
+
+
 def main(root: str, name: str) -> None:
     with open(f"{root}/servers.json", encoding="utf-8") as file:
         habits = json.load(file).get(name, {})
@@ -74,8 +85,12 @@ def main(root: str, name: str) -> None:
     if "exit" in habits:
         sys.exit(habits["exit"])
     time.sleep(habits.get("delay", 0))
-    for line in sys.stdin.buffer:
-        if reply := answer(root, name, json.loads(line)):
+    for number, message in enumerate(map(json.loads, sys.stdin.buffer)):
+        if habits.get("strict") and number == 0 and message.get("method") != "initialize":
+            sys.exit(1)
+        for aside in asides(habits, message):
+            print(json.dumps(aside))
+        if reply := answer(root, name, message):
             print(f"{habits.get('chatter', '')}{json.dumps(reply)}", flush=True)
 
 

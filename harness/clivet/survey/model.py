@@ -99,10 +99,22 @@ class Model:
             return web.Response(status=405)
         headers.pop("content-length", None)
         message = json.loads(raw) | {"headers": headers}
+        habits = self._place.situation.servers.get(name, {})
+        session = {"mcp-session-id": name} if habits.get("stream") else {}
         if message.get("method") == "initialize":
-            await asyncio.sleep(self._place.situation.servers.get(name, {}).get("delay", 0))
+            await asyncio.sleep(habits.get("delay", 0))
+        elif not session.items() <= headers.items():
+            return web.Response(status=400, text="No valid session ID")
         reply = mcp_server.answer(str(self._place.root), name, message)
-        return web.json_response(reply) if reply else web.Response(status=202)
+        if reply is None:
+            return web.Response(status=202)
+        if not session:
+            return web.json_response(reply)
+        messages = [*mcp_server.asides(habits, message), reply]
+        events = "".join(f"event: message\r\ndata: {json.dumps(m)}\r\n\r\n" for m in messages)
+        return web.Response(
+            text=f": ping\r\n\r\n{events}", content_type="text/event-stream", headers=session
+        )
 
     async def _serve_model(self, http: web.BaseRequest, seen: Seen) -> web.StreamResponse:
         kind, script = self._kind(seen), None
@@ -203,9 +215,10 @@ class Model:
         broken = reply.cut or reply.error
         stream = web.StreamResponse(headers={"content-type": "text/event-stream", **reply.headers})
         await stream.prepare(http)
-        await stream.write(
-            b"".join(wire.broken_stream(response, reply) if broken else wire.stream(response))
-        )
+        sent = b"".join(wire.broken_stream(response, reply) if broken else wire.stream(response))
+        for old, new in script.steps[script.position - 1].respell.items() if script else ():
+            sent = re.sub(old.encode(), new.encode(), sent)
+        await stream.write(sent)
         if reply.cut and http.transport:
             http.transport.close()
         else:

@@ -22,6 +22,7 @@ from clivet.survey.plan import Answer, Habits, Json, Situation
 KEY = "survey-key-0123456789abcdefghij"
 
 _NAME = re.compile(r"\{\{(\w+)\}\}")
+_EXPORT = re.compile(r"^(?:export|declare -x) (\w+)=['\"]?(.*?)['\"]?$", re.MULTILINE)
 # Not below the real home, where a CLI would find the user's own files on its way up. Not in /tmp
 # either, which the CLIs' sandboxes leave writable.
 _PARENT = Path("/var/tmp")
@@ -97,6 +98,9 @@ class Place:
 
     def has_trace(self, pattern: str) -> bool:
         return any(self.trace.glob(pattern))
+
+    def exported(self, trace: str) -> dict[str, str]:
+        return dict(_EXPORT.findall((self.trace / trace).read_text("utf-8", "replace")))
 
     def filled(self, data: Any, more: Mapping[str, Any] | None = None) -> Any:
         """With each `{{name}}` replaced, and `$hook`, `$hooks` and `$server` spelled out."""

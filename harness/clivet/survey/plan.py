@@ -51,6 +51,8 @@ class Step(Call):
     cut: Literal["inside", "after"] | None = None
     error: str | None = None
     hang: bool = False
+    respell: dict[str, str] = field(default_factory=dict)
+    """Patterns in the stream, and what a gateway would send in their place."""
     after: list[str] = field(default_factory=list)
     """Traces to wait for first."""
 
@@ -80,6 +82,8 @@ class Run(_Data):
     cwd: str = ""
     env: dict[str, str] = field(default_factory=dict)
     stdin: str = ""
+    inherits: str = ""
+    """The trace of an `export -p`, whose variables the process starts with."""
     talk: list[Act] = field(default_factory=list)
     terminal: bool = False
     until: str = ""

@@ -50,7 +50,8 @@ class _Stuck(Exception):
 async def play(run: Run, program: Path, place: Place, model: Model, envelope: Envelope) -> Ran:
     ran = Ran(run, place.filled(run.args))
     player = _Terminal(ran, place, model) if run.terminal else _Piped(ran, place, model, envelope)
-    await player.start([str(program), *ran.args], place.env | place.filled(run.env))
+    inherited = place.exported(run.inherits) if run.inherits else {}
+    await player.start([str(program), *ran.args], place.env | inherited | place.filled(run.env))
     try:
         for act in run.talk:
             for trace in act.after:

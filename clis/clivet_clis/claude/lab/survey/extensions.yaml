@@ -166,6 +166,9 @@ situations:
           unions: {type: http, url: "{{url}}/mcp/unions"}
           booleans: {type: http, url: "{{url}}/mcp/booleans"}
           drafts: {type: http, url: "{{url}}/mcp/drafts"}
+          strict: {$server: strict, type: stdio, description: Mine, disabled: false, autoApprove: []}
+          streaming: {type: http, url: "{{url}}/mcp/streaming"}
+          partial: {type: http, url: "{{url}}/mcp/partial"}
       .mcp.json: {mcpServers: {project: {$server: project}, disabled: {type: http, url: "{{url}}/mcp/disabled"}}}
       .claude/settings.json: {disabledMcpjsonServers: [disabled]}
       ../plugin/.mcp.json: {mcpServers: {packed: {$server: plugin, env: {ROOT: "${CLAUDE_PLUGIN_ROOT}"}}}}

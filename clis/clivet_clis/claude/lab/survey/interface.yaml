@@ -27,6 +27,30 @@ situations:
           --strict-mcp-config, --system-prompt x, --system-prompt-file x, --system-prompt-snapshot on,
           --teammate-mode tmux, --thinking adaptive, --thinking disabled, --thinking-display summarized, --tools x,
           --verbose]
+  flag values:
+    about: the values of flags, in the other forms that programs give them
+    use: [project]
+    record: [context, tool, model]
+    each:
+      inline:
+        runs:
+          - until: asked-main
+            args: [--print, --model=Sonnet, "--allowedTools=Read Bash(git log:*) mcp__web__*", --max-budget-usd=0.50,
+              '--settings={"language": "mk-language-in-inline-settings"}', '--mcp-config={"mcpServers": {}}', --fallback-model=haiku,
+              '--agents={"mine": {"description": "mk-agent-in-a-flag", "prompt": "Help.", "tools": ["Read"], "model": "inherit", "color": "red"}}',
+              --append-system-prompt, "- mk-system-prompt-that-starts-with-a-dash", --, "--- go-main mk-prompt-that-starts-with-a-dash"]
+      files:
+        files:
+          ../my files/system.md: mk-system-prompt-file
+          ../my files/more.md: mk-appended-system-prompt-file
+          ../my files/settings.json: "\uFEFF{\"language\": \"mk-language-in-a-file-with-bom\"}\r\n"
+          ../my files/mcp.json: {$schema: x, mcpServers: {}}
+        runs:
+          - until: asked-main
+            stdin: "/tmp/a.txt is go-main mk-prompt-that-starts-with-a-path\r\n"
+            args: [-p, --system-prompt-file, ../my files/system.md, --append-system-prompt-file, ../my files/more.md,
+              --settings, ../my files/settings.json, --mcp-config, ../my files/mcp.json, --add-dir, ../extra/, sub, --tools, "Bash,Read,Task,Glob,LS",
+              --disallowed-tools, MultiEdit, "Read(./.env)", --session-id, AAAAAAAA-1111-7111-8111-111111111111]
   variables:
     about: the environment variables that the binary names
     record: [variable]

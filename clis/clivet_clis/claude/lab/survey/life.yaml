@@ -51,6 +51,13 @@ situations:
     runs:
       - may_end: true
         args: [-p, go-main, --output-format, json, --json-schema, '{"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": {"word": {"type": "string"}, "when": {"type": "string", "format": "date"}}, "required": ["word"]}']
+  schema dialects:
+    about: --json-schema with schemas as libraries write them
+    use: [schemas]
+    record: [stderr]
+    runs:
+      - {name: draft 2020-12, args: [-p, hello, --bare, "--json-schema={{newer_schema}}"], may_end: true}
+      - {name: OpenAPI, args: [-p, hello, --bare, "--json-schema={{plain_schema}}"], may_end: true}
   limits:
     about: runs that end early
     use: [output]
@@ -60,8 +67,8 @@ situations:
       - {name: unknown session, args: [-p, hello, --resume, 11111111-1111-4111-8111-111111111111]}
       - {name: no key, args: [-p, hello, --output-format, json], env: {ANTHROPIC_API_KEY: ""}}
   piped input:
-    about: text on stdin, a given session id, a folder with an odd name, and an OpenTelemetry collector
-    use: [every hook]
+    about: on a build server, text on stdin, a given session id, a folder with an odd name, and an OpenTelemetry collector
+    use: [every hook, build server]
     record: [context, stdout, stderr, log, telemetry]
     env: {CLAUDE_CODE_ENABLE_TELEMETRY: "1", OTEL_METRICS_EXPORTER: otlp, OTEL_LOGS_EXPORTER: otlp, OTEL_EXPORTER_OTLP_PROTOCOL: http/json,
       OTEL_EXPORTER_OTLP_ENDPOINT: "{{url}}/otel", CLAUDE_CODE_OTEL_SHUTDOWN_TIMEOUT_MS: "30000"}
@@ -137,3 +144,14 @@ situations:
         runs:
           - {args: [-p, go-main, "{{stream}}", "{{flags}}"], may_end: true, talk: [{after: [running], signal: SIGTERM}]}
           - {name: after, args: [-p, go-after, --continue]}
+  nested:
+    about: a session goes from print mode to the terminal and back, in the environment that the CLI gives its own commands
+    use: [nested, bypass]
+    runs:
+      - {args: [-p, go-main, "{{stream}}", "{{flags}}", --model, sonnet]}
+      - {name: terminal, args: [--resume, "{{session}}", go-terminal], inherits: exported, terminal: true, talk: [{see: mk-answer-to-terminal, type: /exit}]}
+      - {name: back, args: [-p, go-back, --resume, "{{session}}"], inherits: exported, until: asked-back}
+  gateway:
+    about: streams as gateways spell them
+    use: [gateway streams, bypass]
+    runs: [{args: ["{{protocol}}", "{{flags}}"], may_end: true, talk: [{prompt: go-main}, {prompt: go-unnamed}, {prompt: go-uncounted}, {prompt: go-thinking}, {prompt: go-pinged}, {prompt: go-after}]}]

@@ -25,6 +25,39 @@ parts:
         - {tool: Glob, input: {pattern: "sub/*.txt"}}
         - do: [skill, allowed]
         - do: [skill, other]
+  other tools:
+    files: {book.ipynb: '{"cells": [{"cell_type": "code", "id": "a", "source": "", "outputs": [], "metadata": {}}], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'}
+    scripts:
+      main:
+        - do: [read, edit-me.txt]
+        - do: [edit, edit-me.txt]
+        - do: [read, book.ipynb]
+        - {tool: NotebookEdit, input: {notebook_path: "{{work}}/book.ipynb", cell_id: a, new_source: new}}
+        - {tool: WebFetch, input: {url: "{{url}}/page", prompt: Read it}}
+        - {tool: TaskCreate, input: {subject: One, description: A task}}
+        - {tool: CronList}
+        - {do: [agent, Explore, go-explore]}
+        - {tool: EnterPlanMode, after: [done-explore]}
+  # Each place that settings can come from is given the same ones.
+  scoped settings:
+    record: [context, model, body, header, hook]
+    values:
+      settings: &scoped
+        $schema: https://json.schemastore.org/claude-code-settings.json
+        model: sonnet
+        effortLevel: low
+        language: mk-language-setting
+        outputStyle: mine
+        includeCoAuthoredBy: false
+        claudeMdExcludes: ["**/CLAUDE.local.md"]
+        autoMemoryDirectory: "{{root}}/mk-memory-folder-setting"
+        apiKeyHelper: echo from-the-helper
+        env: {FROM_SETTINGS: mk-variable-from-settings, ANTHROPIC_CUSTOM_HEADERS: "X-Team: one", CLAUDE_CODE_MAX_OUTPUT_TOKENS: 9000}
+        hooks: {Stop: [{description: Mine, hooks: [{$hook: settings, name: mine}]}]}
+    files:
+      CLAUDE.local.md: mk-excluded-claude-md
+      .claude/output-styles/mine.md: "---\nname: mine\ndescription: Mine\n---\nmk-output-style\n"
+    scripts: {main: [printenv FROM_SETTINGS, {do: [read, ../extra/near.txt]}]}
   some servers:
     use: [mcp approvals, patient with servers]
     files: {~/.claude.json: {mcpServers: {rich: {type: http, url: "{{url}}/mcp/rich"}}}}
@@ -42,7 +75,7 @@ situations:
     record: [call, result, stderr]
     env: {CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1"}
     each:
-      no-rules: {about: commands and tools in the default mode with no rules, use: [ask, own tools]}
+      no-rules: {about: commands and tools in the default mode with no rules, use: [ask, own tools, other tools]}
       default: {use: [ask, rules, odd commands, own tools, some servers, sub-agent calls]}
       acceptEdits: {use: [rules, own tools], flags: [--permission-mode, acceptEdits]}
       bypassPermissions: {use: [bypass, rules, odd commands, own tools, some servers, sub-agent calls]}
@@ -66,6 +99,16 @@ situations:
     scripts: {main: [npm test, npm publish, docker run app, {do: [write, new.txt], makes: new.txt}, {do: [write, docs/new.md], makes: docs/new.md}]}
     each:
       flags: {flags: [--permission-mode, dontAsk, --allowedTools, "Bash(npm *),Write(docs/**)", Edit(docs/**), --disallowedTools, "Bash(npm publish)"]}
-      whole-tools: {flags: [--allowedTools, "Bash,Write"]}
-      project-mode: {files: {.claude/settings.json: {permissions: {defaultMode: bypassPermissions}}}}
-      local: {files: {.claude/settings.local.json: {permissions: {defaultMode: acceptEdits, allow: ["Bash(*)"]}, someUnknownKey: 1}}}
+      whole-tools:
+        about: whole tools are allowed by a flag, and settings come from --settings
+        use: [scoped settings]
+        flags: [--allowedTools, "Bash,Write", --settings, ../flag.json]
+        files: {../flag.json: {<<: *scoped, permissions: {defaultMode: dontAsk, additionalDirectories: [../extra]}}}
+      project-mode:
+        about: a mode and other settings in the project's settings.json
+        use: [scoped settings]
+        files: {.claude/settings.json: {<<: *scoped, permissions: {defaultMode: bypassPermissions}}}
+      local:
+        about: a mode, rules and other settings in settings.local.json
+        use: [scoped settings]
+        files: {.claude/settings.local.json: {<<: *scoped, permissions: {defaultMode: acceptEdits, allow: ["Bash(*)"], additionalDirectories: [../extra]}, someUnknownKey: 1}}

@@ -84,8 +84,8 @@ situations:
           - {type: go-third}
           - {see: mk-answer-to-third, type: /exit}
   interactive approval:
-    about: the terminal interface asks before a command, and Enter answers
-    use: [calls, project, every hook, ask]
+    about: over SSH, the terminal interface asks before a command, and Enter answers
+    use: [calls, project, every hook, ask, remote terminal]
     waits: true
     scripts: {main: [{do: [shell, docker run app > approved], makes: approved}]}
     runs:

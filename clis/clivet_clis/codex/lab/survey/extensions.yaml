@@ -20,6 +20,9 @@ parts:
           unions: {url: "{{url}}/mcp/unions"}
           booleans: {url: "{{url}}/mcp/booleans"}
           drafts: {url: "{{url}}/mcp/drafts"}
+          strict: {$server: strict, type: stdio, description: Mine}
+          streaming: {url: "{{url}}/mcp/streaming"}
+          partial: {url: "{{url}}/mcp/partial"}
     scripts:
       main:
         - {tool: list_mcp_resources, input: {server: rich}}
@@ -139,6 +142,7 @@ situations:
       ~/.codex/agents/mine.toml: {name: mine, description: mk-user-agent-role, developer_instructions: Help., model_reasoning_effort: low}
       .codex/agents/ours.toml: {name: ours, description: mk-project-agent-role, developer_instructions: Help., sandbox_mode: read-only}
       ../shared/role.toml: {name: linked, description: mk-symlinked-agent-role, developer_instructions: Help.}
+      .codex/agents/extra.toml: {name: extra, description: mk-agent-role-with-extra-keys, developer_instructions: Help., version: "1", color: red}
       ~/.agents/skills/user/SKILL.md: "---\nname: mine\ndescription: mk-description-of-a-skill\n---\nmk-body-of-user-skill\n"
       ~/.agents/skills/listed/SKILL.md: "---\nname: mk-user-skill\ndescription: A skill\n---\nBody\n"
       ~/.agents/skills/off/SKILL.md: "---\nname: mk-disabled-skill\ndescription: A skill\n---\nBody\n"

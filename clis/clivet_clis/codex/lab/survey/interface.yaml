@@ -49,6 +49,16 @@ situations:
           -c mcp_servers.x.enabled=false, "-c 'skills.config=[{path=\"/x\",enabled=false}]'", -c windows.sandbox=unelevated,
           --enable codex_hooks, --enable collab, --enable web_search_request, --enable js_repl, --enable undo, --disable apps,
           --disable plugins, --disable unified_exec, --disable shell_snapshot, --disable tool_search, --disable image_generation]
+  flag values:
+    about: the values of flags, in the other forms that programs give them
+    use: [schemas, project]
+    record: [context, body, model]
+    files: {../my files/schema.json: "{{newer_schema}}"}
+    runs:
+      - until: asked-main
+        args: [--config, 'model_reasoning_effort="low"', exec, --model=glm-5, --sandbox=workspace-write, --cd=sub/, "--output-schema={{root}}/my files/schema.json",
+          --add-dir, ../../extra, --config, developer_instructions=mk-unquoted-value and more, -c, 'model_providers.custom.http_headers={"X-Team"="one"}',
+          --, "--- go-main mk-prompt-that-starts-with-a-dash"]
   features:
     about: "`codex features list`"
     record: [feature]

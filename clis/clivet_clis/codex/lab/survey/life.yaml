@@ -33,8 +33,8 @@ situations:
       - {name: no key, args: [exec, --json, hello], env: {SURVEY_KEY: ""}}
       - {name: no repository, args: [exec, hello], cwd: ../outside}
   piped input:
-    about: text on stdin, plain output, and an OpenTelemetry collector
-    use: [short turn]
+    about: on a build server, text on stdin, plain output, and an OpenTelemetry collector
+    use: [short turn, build server]
     record: [context, stdout, telemetry]
     files: {~/.codex/config.toml: {otel: {exporter: {otlp-http: {endpoint: "{{url}}/otel/v1/logs", protocol: json}}}}}
     runs: [{args: [exec, go-main], stdin: "mk-text-on-stdin\n"}]
@@ -104,3 +104,18 @@ situations:
         runs:
           - {args: [exec, --json, -s, danger-full-access, go-main], may_end: true, talk: [{after: [running], signal: SIGINT}]}
           - {name: after, args: [exec, resume, --last, go-after]}
+  nested:
+    about: a session goes from print mode to the terminal and back, in the environment that the CLI gives its own commands
+    use: [nested, bypass, terminal, remote terminal]
+    runs:
+      - {args: [exec, --json, "{{flags}}", -m, glm-5, go-main]}
+      - {name: terminal, args: [resume, "{{session}}", go-terminal], inherits: exported, terminal: true, talk: [{see: mk-answer-to-terminal, type: /quit}]}
+      - {name: back, args: [exec, resume, "{{session}}", go-back], inherits: exported, until: asked-back}
+  gateway:
+    about: streams as gateways spell them
+    use: [gateway streams, client]
+    runs:
+      - args: [app-server]
+        may_end: true
+        talk: [{ask: initialize, params: {$arguments: "{{client}}"}}, {ask: thread/start, params: {sandbox: danger-full-access, approvalPolicy: never}},
+          {prompt: go-main}, {prompt: go-unnamed}, {prompt: go-uncounted}, {prompt: go-thinking}, {prompt: go-pinged}, {prompt: go-after}]

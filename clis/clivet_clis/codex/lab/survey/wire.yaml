@@ -95,7 +95,20 @@ situations:
     runs: [{args: [exec, "{{flags}}", go-main], until: asked-main}]
     each:
       table: {about: "--profile names a [profiles.mine] table", flags: [--profile, mine], files: {~/.codex/config.toml: {profiles: {mine: {model: from-the-profile}}}}}
-      file: {about: --profile names mine.config.toml, flags: [--profile, mine], files: {~/.codex/mine.config.toml: {model: from-the-profile}}}
+      file:
+        about: --profile names mine.config.toml
+        record: [context, tool, prompt, server]
+        flags: [--profile, mine]
+        files:
+          ~/base.md: mk-model-instructions-file
+          ~/.codex/mine.config.toml: &scoped
+            {model: gpt-5.5, model_reasoning_effort: low, model_verbosity: high, service_tier: flex, web_search: disabled, sandbox_mode: danger-full-access,
+             developer_instructions: mk-developer-instructions, model_instructions_file: "{{home}}/base.md", features: {multi_agent: false},
+             mcp_servers: {scoped: {url: "{{url}}/mcp/scoped", required: true}}}
+      project-settings:
+        about: the same settings in the project's config.toml
+        record: [context, tool, prompt, server]
+        files: {~/base.md: mk-model-instructions-file, .codex/config.toml: *scoped}
       project:
         about: the project's config.toml names a model and a provider
         files: {.codex/config.toml: {model: from-the-project, model_provider: ours, model_providers: {ours: {name: Ours, base_url: "{{url}}/from-the-project"}}}}

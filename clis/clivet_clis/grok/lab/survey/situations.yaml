@@ -50,7 +50,8 @@ situations:
     each:
       custom:
         files: {~/.grok/config.toml: {models: {default: mine}, model: {mine: {model: glm-5, base_url: "{{url}}/mine", api_key: from-config, api_backend: responses, context_window: 100000}}}}
-      flags: {flags: [--reasoning-effort, low, --rules, mk-rules-flag, --disallowed-tools, write]}
+      flags: {use: [build server], flags: [--reasoning-effort, low, --rules, mk-rules-flag, --disallowed-tools, write]}
+      flag-values: {use: [schemas], flags: ["--json-schema={{newer_schema}}", "--rules=- mk-rule-that-starts-with-a-dash", "--allow=Bash(git log:*)", --cwd=.]}
   opt-out:
     about: telemetry, web search, sub-agents and plans are turned off
     opt_out: true
@@ -106,6 +107,9 @@ situations:
           paged: {url: "{{url}}/mcp/paged"}
           schemas: {url: "{{url}}/mcp/schemas"}
           drafts: {url: "{{url}}/mcp/drafts"}
+          strict: {$server: strict, type: stdio, description: Mine}
+          streaming: {url: "{{url}}/mcp/streaming"}
+          partial: {url: "{{url}}/mcp/partial"}
     runs:
       - args: [agent, --no-leader, stdio]
         stop: true
@@ -186,3 +190,21 @@ situations:
       "429": {runs: [{args: [-p, go-main, --output-format, json], may_end: true}]}
       dropped: {runs: [{args: [-p, go-dropped, --output-format, json], may_end: true}]}
       "400": {runs: [{args: [-p, go-refused, --output-format, json], may_end: true}]}
+  nested:
+    about: a session goes from print mode to the terminal and back, in the environment that the CLI gives its own commands
+    use: [nested, bypass, remote terminal]
+    runs:
+      - {args: [-p, go-main, --output-format, streaming-json, "{{flags}}"]}
+      - {name: terminal, args: [--resume, "{{session}}", go-terminal], inherits: exported, terminal: true, talk: [{see: mk-answer-to-terminal, type: /exit}]}
+      - {name: back, args: [-p, go-back, --resume, "{{session}}"], inherits: exported, until: asked-back}
+  gateway:
+    about: streams as gateways spell them
+    use: [gateway streams]
+    runs:
+      - args: [agent, --no-leader, stdio]
+        stop: true
+        may_end: true
+        talk: [{ask: initialize, params: {$arguments: "{{client}}"}}, {ask: session/new, params: {cwd: "{{work}}", mcpServers: [], _meta: {yoloMode: true}}},
+          {prompt: go-main}, {prompt: go-unnamed}, {prompt: go-thinking}, {prompt: go-after}]
+      - {name: uncounted, args: [-p, go-uncounted, --output-format, json], may_end: true}
+      - {name: pinged, args: [-p, go-pinged, --output-format, json], may_end: true}
