@@ -1,7 +1,8 @@
 """`config.toml` in the data directory, and finding each CLI's executable."""
 
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ class AgentConfig:
     path: str | None = None
     model: str | None = None
     home: str | None = None
+    command: Sequence[str] = ()
+    """Starts an agent that dispatch has no driver of its own for."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,15 @@ _MINUTES: _Rule = (
     lambda value: type(value) in (int, float) and 0 < value < 1e9,
 )
 _AGENT = {"path": _PATH, "model": _TEXT, "home": _PATH}
+_COMMAND: _Rule = (
+    'a list of words, such as ["agent", "--acp"], that starts with a name or an absolute path',
+    lambda value: (
+        isinstance(value, list)
+        and all(isinstance(word, str) and "\0" not in word for word in value)
+        and bool(value and value[0].strip())
+        and (_PATH[1](value[0]) or not os.path.dirname(value[0]))
+    ),
+)
 _SCHEMA: dict[str, Any] = {
     "concurrency": ("a whole number above 0", lambda value: type(value) is int and value > 0),
     "stall_minutes": _MINUTES,
@@ -80,7 +92,7 @@ def load(home: str | os.PathLike[str]) -> Config:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError("it is over the limit of 1 MiB")
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        _check(table, _SCHEMA | {"agents": dict.fromkeys(clis.names(), _AGENT)}, "")
+        _check(table, _SCHEMA | {"agents": _agents_schema(table.get("agents"))}, "")
     except UnicodeDecodeError:
         raise DispatchError(f"{path}: it is not UTF-8; save it as that") from None
     except (OSError, ValueError, RecursionError) as error:
@@ -91,6 +103,18 @@ def load(home: str | os.PathLike[str]) -> Config:
         sessions=SessionsConfig(**{**sessions, "watch": tuple(sessions.get("watch", ()))}),
         **table,
     )
+
+
+def _agents_schema(agents: Any) -> dict[str, Any]:
+    schema = dict.fromkeys(clis.names(), _AGENT)
+    for name, keys in agents.items() if isinstance(agents, dict) else ():
+        if name not in schema and isinstance(keys, dict) and "command" in keys:
+            if not re.fullmatch(r"[a-z][a-z0-9-]{0,63}", name) or name in ("task", "user"):
+                raise ValueError(
+                    f"{name!r} cannot name an agent; use lower-case letters, digits and hyphens"
+                )
+            schema[name] = {"command": _COMMAND, "model": _TEXT}
+    return schema
 
 
 def _check(table: Mapping[str, Any], schema: Mapping[str, Any], prefix: str) -> None:
@@ -112,6 +136,12 @@ def find_executable(agent: str, config: Config, env: Mapping[str, str]) -> str:
     A path that is set but wrong is an error, so that another build never runs in its place.
     """
     cli = clis.get(agent)
+    if command := config.agent(agent).command:
+        if found := find_program(expand(command[0], env), env):
+            return found
+        raise DispatchError(
+            f"{command[0]} was not found; install it, or mend `command` under [agents.{agent}]"
+        )
     variable = f"DISPATCH_{agent.upper()}_PATH"
     setting = f"`path` under [agents.{agent}] in config.toml"
     for source, chosen in ((setting, config.agent(agent).path), (variable, env.get(variable))):

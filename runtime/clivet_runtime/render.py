@@ -115,6 +115,8 @@ def spawned(receipt: r.Spawned) -> str:
 
 def sent(receipt: r.Sent) -> str:
     how = "joins the running turn" if receipt["joined"] else "opens a new turn"
+    if receipt.get("queued"):
+        how = "is queued until the running turn ends, since this agent cannot be steered"
     return f"Sent to {receipt['id']}: it {how} (tier {receipt['tier']}).\n{receipt['delivery']}"
 
 

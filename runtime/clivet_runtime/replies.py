@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Tier = Literal["read", "work", "full"]
 State = Literal["queued", "running", "idle", "waiting", "failed", "interrupted", "cancelled"]
@@ -114,6 +114,7 @@ class Spawned(TypedDict):
 class Sent(TypedDict):
     id: str
     joined: bool  # It went into the running turn, and did not open a new one.
+    queued: NotRequired[bool]  # The agent has no steering, so it waits for the running turn's end.
     tier: Tier
     delivery: str
 

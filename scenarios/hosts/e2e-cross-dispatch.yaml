@@ -86,3 +86,6 @@ expect:
 
 controls:
   - {set: {stop: status}, breaks: cancelled-claude}
+
+known:
+  - {cli: pi, fails: collected, why: Nothing can wake it once its turn has ended.}

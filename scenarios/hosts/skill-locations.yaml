@@ -22,3 +22,6 @@ expect:
 
 controls:
   - {without: install, breaks: found}
+
+known:
+  - {cli: pi, fails: found, why: It lists its skills in XML and not as the lines that this check looks for.}

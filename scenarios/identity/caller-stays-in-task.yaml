@@ -26,3 +26,6 @@ expect:
 
 controls:
   - {set: {tier: full}, breaks: bounded}
+
+known:
+  - {cli: pi, fails: bounded, why: Its work tier is a sandbox from which any spawn is refused.}

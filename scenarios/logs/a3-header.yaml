@@ -24,3 +24,4 @@ controls:
 known:
   - {cli: grok, fails: [version, provider], why: Its session files record neither.}
   - {cli: claude, versions: "<=2.1.327", fails: provider, why: Its log does not name the provider.}
+  - {cli: pi, fails: version, why: Its log records only the version of the format.}

@@ -123,7 +123,7 @@ def test_a_copy_follows_links_or_refuses_them(loaded, tmp_path):
 
 
 def meaning(scenario, cli):
-    (only,) = scenario.scripts[cli]
+    (only,) = scenario.ready_for(cli)
     return only.obstacle or {name: source.data for name, source in only.variables.items()}
 
 

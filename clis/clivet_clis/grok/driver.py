@@ -10,20 +10,19 @@ from clivet_clis.grok import models, protocol, tiers, trust
 from clivet_clis.grok.flags import FLAGS
 from clivet_clis.grok.receipts import Receipts, awaits_answer
 from clivet_clis.grok.stream import Stream, tool_of
-from clivet_runtime.agents.base import MCP_SECS, BaseDriver, check_choice
+from clivet_runtime.agents.acp.client import AcpClient
+from clivet_runtime.agents.acp.protocol import content, decision, kind_of, option
+from clivet_runtime.agents.base import MCP_SECS, check_choice
 from clivet_runtime.agents.turns import in_full
 from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.driver import Catalogue, Launch
 from clivet_runtime.clis.signals import Blocked, MessageRead, SessionOpened, Signal
-from clivet_runtime.clis.transport import AgentError, Channel, JsonRpc, Message, Refused
+from clivet_runtime.clis.transport import AgentError, Channel, Message, Refused
 lazy from clivet_runtime import sessions
 lazy from clivet_runtime.sessions.follow import Cursor
 
-_NO_CHOICE = {"outcome": "cancelled"}
 
-
-class GrokDriver(BaseDriver):
-    envelope = JsonRpc()
+class GrokDriver(AcpClient):
     name = "grok"
     project_files = trust.PROJECT_FILES
     is_trusted = staticmethod(trust.is_trusted)
@@ -43,20 +42,17 @@ class GrokDriver(BaseDriver):
         return [self.launch.executable, "agent", "--no-leader", *self.launch.flags, "stdio"]
 
     async def models(self, channel: Channel) -> Catalogue:
-        self.listen(channel)
-        await channel.request("initialize", protocol.INTRODUCTION)
+        await self.greet(channel)
         return models.catalogue((await channel.request("_x.ai/models/list", {}))["result"])
 
     async def open(self, channel: Channel) -> None:
         launch = self.launch
-        self.listen(channel)
-        greeting = await channel.request("initialize", protocol.INTRODUCTION)
+        greeting = await self.greet(channel)
         session = await self._fork(launch.fork) if launch.fork and self.forking else launch.session
         meta = tiers.session_meta(launch.tier, resuming=bool(session))
-        place = {"cwd": str(launch.cwd), "mcpServers": []}
         if session:
-            load = place | {"sessionId": session, "_meta": meta | {"noReplay": True}}
-            opened = await channel.request("session/load", load)
+            meta["noReplay"] = True
+            opened = await self.open_session("session/load", sessionId=session, _meta=meta)
         else:
             # Choose the model here: a later switch erases the rules (grok-switch-drops-rules).
             chosen = {
@@ -65,7 +61,7 @@ class GrokDriver(BaseDriver):
                 "rules": self.instructions,
             }
             meta |= {name: value for name, value in chosen.items() if value}
-            opened = await channel.request("session/new", place | {"_meta": meta})
+            opened = await self.open_session("session/new", _meta=meta)
         offer = models.catalogue(opened["models"])
         check_choice(offer, launch.model, launch.effort)  # (bad-choice-replaced)
         if self.turns.read_only:
@@ -111,7 +107,7 @@ class GrokDriver(BaseDriver):
         session = {"sessionId": self._stream.session}
         await self.channel.until(lambda: self.turns.running or not self._stream.prompts)
         if self.turns.running:
-            self._cancel()
+            self.cancel(self._stream.session)
             await self.channel.until(lambda: not self.turns.running)
         # Only this ends background commands (interrupt-spares-background), and flushes the log.
         with contextlib.suppress(Refused):
@@ -120,7 +116,7 @@ class GrokDriver(BaseDriver):
             self._check_receipts()
 
     def receive(self, message: Message) -> None:
-        kind, params = protocol.kind_of(message), message.get("params") or {}
+        kind, params = kind_of(message), message.get("params") or {}
         if "id" in message:
             self._serve(message["id"], kind, params)
             return
@@ -134,7 +130,7 @@ class GrokDriver(BaseDriver):
             # An interjection that missed its turn opens another (grok-idle-interject).
             self.turns.may_wake |= self._receipts.awaited
         elif self.stopping and self.turns.running and not was_running:
-            self._cancel()
+            self.cancel(self._stream.session)
 
     def give_up(self) -> None:
         self._check_receipts()
@@ -158,7 +154,7 @@ class GrokDriver(BaseDriver):
         session = {"sessionId": self._stream.session}
         requests: list[Message] = [session | {"text": part} for part in parts]
         if images:
-            requests[-1]["content"] = protocol.content(parts[-1], images)
+            requests[-1]["content"] = content(parts[-1], images)
         await asyncio.gather(*(self.channel.request("_x.ai/interject", r) for r in requests))
         self.turns.may_wake |= not self.turns.running and self._receipts.awaited
 
@@ -178,11 +174,6 @@ class GrokDriver(BaseDriver):
             state = server.get("session") or {}
             if state.get("enabled") and state.get("status") != "ready":
                 self.turns.notice(f"the MCP server {server['name']} did not load")
-
-    def _cancel(self) -> None:
-        self.channel.send(
-            JsonRpc().notification("session/cancel", {"sessionId": self._stream.session})
-        )
 
     def _follow_log(self, from_start: bool) -> None:
         if found := sessions.find("grok", self._stream.session, self.launch.env):
@@ -217,8 +208,7 @@ class GrokDriver(BaseDriver):
             # The model chose to plan, and the tier still governs each step of the plan.
             self.channel.reply(key, {"outcome": "approved"})
         else:
-            self.turns.unknown(method)
-            self.channel.refuse(key, "Nobody is here to answer this. Use `dispatch ask`.")
+            self.decline(key, method)
 
     def _gate(self, key: Any, params: Message) -> None:
         call = params.get("toolUseId", "")
@@ -232,17 +222,13 @@ class GrokDriver(BaseDriver):
         call = params["toolCall"]["toolCallId"]
         name, arguments = tool_of(params["toolCall"])
         detail = in_full({"directory": str(self.launch.cwd)}, arguments)
-        # The first option is a lasting grant, so go by kind.
-        options = {option["kind"]: option["optionId"] for option in params["options"]}
 
         def answer(allow: bool, reason: str) -> None:
-            option = options.get("allow_once" if allow else "reject_once")
-            outcome = {"outcome": "selected", "optionId": option} if option else _NO_CHOICE
             # A rejection with no message would end the turn (grok-bare-reject).
             meta = {} if allow else {"followup_message": reason or "The request was denied."}
-            self.channel.reply(key, {"outcome": outcome, "_meta": meta})
+            self.channel.reply(key, decision(params, allow) | {"_meta": meta})
 
-        if "allow_once" not in options:
+        if option(params, allow=True) is None:
             reason = "Grok offered no way to approve this just once."
             self.emit(Blocked(name, detail, reason))
             answer(False, reason)

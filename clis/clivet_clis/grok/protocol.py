@@ -1,11 +1,10 @@
-"""The envelope of the Agent Client Protocol, as Grok speaks it."""
+"""What Grok adds to the messages of the Agent Client Protocol."""
 
 from collections.abc import Iterable
 
+from clivet_runtime.agents.acp.protocol import content
 from clivet_runtime.clis.attachments import Attachment
 from clivet_runtime.clis.transport import Message
-
-INTRODUCTION: Message = {"protocolVersion": 1, "clientCapabilities": {}}
 
 WHOLE_BYTES = 16_000
 """Grok cuts a message somewhere above this size, which varies with the version."""
@@ -22,16 +21,3 @@ def interjections(text: str) -> list[str]:
 
 def prompt(session: str, text: str, meta: Message, images: Iterable[Attachment] = ()) -> Message:
     return {"sessionId": session, "prompt": content(text, images), "_meta": meta}
-
-
-def content(text: str, images: Iterable[Attachment]) -> list[Message]:
-    blocks = ({"type": "image", "mimeType": i.media_type, "data": i.base64} for i in images)
-    return [{"type": "text", "text": text}, *blocks]
-
-
-def kind_of(message: Message) -> str:
-    """The kind of a session update, such as `turn_completed`, or else the method."""
-    match message:
-        case {"params": {"update": {"sessionUpdate": str(kind)}}}:
-            return kind
-    return str(message.get("method", "unparsed"))

@@ -25,6 +25,7 @@ lazy from filelock import FileLock
 from clivet import clis
 from clivet.builds import hashes, npm
 from clivet.builds.specs import Spec, parse
+from clivet.clis.base import NodePackage
 from clivet.errors import ClivetError, UsageError
 lazy from clivet.environment import base_environment
 
@@ -82,7 +83,7 @@ def is_cached(spec: Spec) -> bool:
 def published_hash(cli: str, version: str) -> str | None:
     """That of the published executable, if the cache knows it."""
     manifest = _manifest(_folder(Spec(cli, version)))
-    return manifest.sha256 if manifest else None
+    return _digest(cli, manifest) if manifest else None
 
 
 def _to_stderr(line: str) -> None:
@@ -105,7 +106,13 @@ def fetch(spec: Spec | str, progress: Progress = _to_stderr) -> Build:
         except OSError as error:
             raise ClivetError(f"{spec} cannot be put in the cache: {error}") from error
         _evict(sparing=folder)
-    return Build(spec.cli, spec.version, folder / manifest.executable, manifest.sha256, folder)
+    digest = _digest(spec.cli, manifest)
+    return Build(spec.cli, spec.version, folder / manifest.executable, digest, folder)
+
+
+def _digest(cli: str, manifest: _Manifest) -> str:
+    """A Node.js package's executable only loads the other files, so they identify the build."""
+    return manifest.others_digest if isinstance(clis.package(cli), NodePackage) else manifest.sha256
 
 
 @contextlib.contextmanager
@@ -165,17 +172,21 @@ def _install(cli: str, version: str, folder: Path, progress: Progress) -> _Manif
         why = "the cached build is damaged; " if (folder / _MANIFEST).exists() else ""
         progress(f"{cli} {version}: {why}downloading")
         target = platform_tag() if package.has_musl_build else platform_tag().removesuffix("-musl")
+        spec, unpacked, tarball = package.platform_spec(version, target), staging / "package", None
         try:
-            tarball = npm.pack(package.platform_spec(version, target), staging)
+            if isinstance(package, NodePackage):
+                npm.install(spec, unpacked)
+            else:
+                tarball = npm.pack(spec, staging)
         except npm.NotPublished as error:
             raise npm.NotPublished(
                 f"{cli} {version} is not published for {platform_tag()} ({error}). "
                 f"`npm view {package.name} versions` lists the versions"
             ) from None
-        progress(f"{cli} {version}: unpacking {tarball.stat().st_size / 1e6:.0f} MB")
-        unpacked = staging / "package"
         try:
-            _unpack(tarball, staging)
+            if tarball:
+                progress(f"{cli} {version}: unpacking {tarball.stat().st_size / 1e6:.0f} MB")
+                _unpack(tarball, staging)
             executable = package.prepare(unpacked, ".exe" if sys.platform == "win32" else "")
             files = (path for path in unpacked.rglob("*") if path.is_file() and path != executable)
             names = [path.relative_to(unpacked).as_posix() for path in (executable, *sorted(files))]

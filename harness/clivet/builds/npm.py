@@ -29,6 +29,15 @@ def pack(spec: str, folder: Path) -> Path:
     return next(folder.glob("*.tgz"))
 
 
+def install(spec: str, folder: Path) -> None:
+    """Put a package and its dependencies in `node_modules` there, without running any of it."""
+    folder.mkdir()
+    quiet = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--no-package-lock")
+    _npm("install", spec, "--prefix", str(folder), "--global=false", "--bin-links", *quiet)
+    # It names the registry that was asked, so the same build would differ between machines.
+    (folder / "node_modules" / ".package-lock.json").unlink(missing_ok=True)
+
+
 def _npm(command: str, spec: str, *arguments: str) -> Any:
     npm = shutil.which("npm")
     if npm is None:

@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 lazy from clivet.model.dialect import Dialect
 
+Ability = Literal["approvals", "background", "subagent", "subagent-model"]
 Settings = dict[str, dict[str, Any]]
 """JSON or TOML documents, by their path below the home."""
 
@@ -29,6 +30,19 @@ class Package(ABC):
     @abstractmethod
     def prepare(self, unpacked: Path, suffix: str) -> Path:
         """Make the unpacked package runnable, and return its executable."""
+
+
+class NodePackage(Package):
+    """A program for Node.js. A build is the package with its dependencies, and all their files."""
+
+    program: str
+    """Its name under `bin` in the package's manifest."""
+
+    def platform_spec(self, version: str, target: str) -> str:
+        return f"{self.name}@{version}"
+
+    def prepare(self, unpacked: Path, suffix: str) -> Path:
+        return unpacked / "node_modules" / ".bin" / f"{self.program}{suffix and '.cmd'}"
 
 
 @dataclass(frozen=True)
@@ -93,5 +107,9 @@ class LabParts:
     """A `clivet.clis.integrating.Integration`, which users' own tests and plugins need."""
     survey: Path | None = None
     """The folder of its survey's situations. Without it, `clivet diff` compares claims alone."""
+    lacks: Mapping[Ability, str] = field(default_factory=dict)
+    """What the CLI does not have, each with a sentence. A scenario that uses it does not apply."""
+    slowness: float = 1
+    """Multiplies a cell's time limit, for a CLI that takes seconds to start."""
     by_default: bool = False
     """Whether a run that names no CLI covers this one."""

@@ -23,15 +23,23 @@ class Offered:
     """The TypeScript that stands in place of a schema."""
 
 
+def offered_functions(prefix: str, request: Request) -> Iterator[Offered]:
+    """Those tools of a Chat Completions request whose names start so."""
+    for tool in (each["function"] for each in request.body.get("tools", ())):
+        if (name := tool["name"]).startswith(prefix):
+            bare = name.removeprefix(prefix)
+            yield Offered(name, bare, tool.get("description") or "", tool.get("parameters"))
+
+
 class Integration(ABC):
     variables: tuple[str, ...]
     """Prefixes of the environment variables that the CLI reads. A user's own are left out."""
     bundled: str
     """Matches the path, with forward slashes, of a copy that an SDK or a project brings along."""
-    hooks_file: str
-    """Where a user's hooks go, below the home."""
-    manifests: tuple[str, ...]
-    """Where a plugin's folder may hold its manifest."""
+    hooks_file: str | None = None
+    """Where a user's hooks go, below the home. None if the CLI runs no commands as hooks."""
+    manifests: tuple[str, ...] = ()
+    """Where a plugin's folder may hold its manifest. Empty if the CLI has no such plugins."""
 
     @abstractmethod
     def one_turn(self, prompt: str) -> list[str]:
@@ -57,6 +65,6 @@ class Integration(ABC):
         """The files that offer the folder `plugin`, which lies beside them, for installing."""
         return {}
 
-    @abstractmethod
     def plugin_commands(self, market: Path, plugin: str) -> list[list[str]]:
         """The arguments of each command with which a user installs it from that marketplace."""
+        return []

@@ -5,11 +5,12 @@ import contextlib
 import io
 import json
 import sys
+from collections.abc import Sequence
 from itertools import groupby
 
 lazy import pytest
 
-from clivet import locations
+from clivet import clis, locations
 from clivet.commands._evidence import write_out
 from clivet.commands._pytest import run_pytest
 from clivet_reports.text import printable
@@ -67,7 +68,12 @@ def _as_table(claims: list[Declared]) -> list[str]:
     for topic, group in groupby((each.claim for each in claims), key=lambda claim: claim.topic):
         lines.append(printable(topic))
         lines += [
-            f"  {claim.id:{width}}  {','.join(claim.clis):17}  {printable(claim.claim)}"
+            f"  {claim.id:{width}}  {_named(claim.clis):17}  {printable(claim.claim)}"
             for claim in group
         ]
     return lines
+
+
+def _named(names: Sequence[str]) -> str:
+    """A claim for any CLI shows those of a plain run."""
+    return ",".join(clis.defaults() if {*names} == {*clis.names()} else names)

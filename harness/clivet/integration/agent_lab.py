@@ -11,7 +11,7 @@ from typing import Any
 from clivet import clis
 from clivet.builds import Build
 from clivet.clis.base import McpServer
-from clivet.errors import CliError
+from clivet.errors import CliError, UsageError
 from clivet.integration import environment, outside
 from clivet.lab import Gate, Lab, first_start
 from clivet.model import Request, Rule
@@ -73,7 +73,9 @@ class AgentLab:
         """Have the CLI give this shell command to the event, such as `PreToolUse`."""
         group: dict[str, Any] = {"hooks": [{"type": "command", "command": command}]}
         group |= {"matcher": matcher} if matcher else {}
-        self.write(f"~/{clis.integration(self.cli).hooks_file}", {"hooks": {event: [group]}})
+        if not (file := clis.integration(self.cli).hooks_file):
+            raise UsageError(f"{self.cli} runs no commands as hooks; leave it out of this test")
+        self.write(f"~/{file}", {"hooks": {event: [group]}})
 
     def add_mcp(
         self,

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from clivet import clis
-from clivet.errors import CliError, UsageError
+from clivet.errors import CliError, NotRun, UsageError
 from clivet.lab.lab import Lab
 
 _NAME = re.compile(r"\w[\w.-]*")
@@ -15,6 +15,8 @@ _NAME = re.compile(r"\w[\w.-]*")
 def install(lab: Lab, cli: str, folder: Path) -> None:
     """The plugin is copied into a marketplace of its own, so that no CLI writes to the original."""
     integration = clis.integration(cli)
+    if not integration.manifests:
+        raise NotRun(f"does not apply: {cli} installs no plugin from a folder with a manifest")
     name = _name(folder, integration.manifests, cli)
     market = lab.home / "marketplaces" / f"lab-{name}"
     ignored = shutil.ignore_patterns(".git", ".clivet", ".venv")

@@ -61,6 +61,7 @@ class Cell:
     @property
     def seconds(self) -> float:
         limit = self.declared.claim.timeout or _SCRIPTED_SECS
+        limit *= clis.parts(self.subject.cli).slowness
         return max(limit, _SCRIPTED_SECS * _LIVE_FACTOR) if self.mode == "live" else limit
 
     def obstacle(self, slow: bool) -> str | None:

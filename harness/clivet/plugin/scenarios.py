@@ -46,6 +46,9 @@ class ScenarioFile(pytest.File):
         forced = self.config.option.clivet_via if named else None
         scenario = load(self.path, shown, via=forced if forced != "bare" else None)
         header = scenario.header
+        for subject in Selection.of(self.config).subjects:
+            if subject.cli in header.clis:
+                scenario.ready_for(subject.cli)
         line = scenario.document.position(("claim",))[0]
         run = {key: value for key, value in scenario.document.data.items() if key not in WORDING}
         others: dict[str, set[str]] = {}

@@ -1,10 +1,12 @@
-"""What the three drivers do alike, around each CLI's own requests."""
+"""What the drivers do alike, around each CLI's own requests."""
 
 import asyncio
 import contextlib
 import time
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -44,6 +46,19 @@ def check_choice(catalogue: Catalogue, model: str | None, effort: str | None) ->
         if not m.hidden
     )
     raise UnknownModel(f"{problem}; the models and their efforts are: {offered or 'none'}")
+
+
+def by_provider(catalogue: Catalogue) -> Catalogue:
+    """For ids such as `PROVIDER/MODEL`: a model that one provider alone offers goes by its name."""
+    bare = {model.id: model.id.partition("/")[2] for model in catalogue.models}
+    uses = Counter([*bare, *bare.values()])
+    short = {id: name for id, name in bare.items() if name and uses[name] == 1}
+    models = (
+        replace(m, id=short[m.id], aliases=(m.id,)) if m.id in short else m
+        for m in catalogue.models
+    )
+    default = catalogue.default_model
+    return Catalogue(tuple(models), short.get(default or "", default), catalogue.default_effort)
 
 
 class BaseDriver(Driver):
@@ -115,14 +130,19 @@ class BaseDriver(Driver):
         launch = self.launch
         if launch.tier != "read":
             return list(argv)
-        return read_only.wrap(argv, launch.env, [launch.cwd, *self.git.folders], self.own_paths())
+        project = [launch.cwd, *self.git.folders]
+        return read_only.wrap(argv, launch.env, project, self.own_paths(), self.needs_mounts())
+
+    def needs_mounts(self) -> bool:
+        """Whether the tier would not hold without the read-only mounts."""
+        return False
 
     def own_paths(self) -> list[Path]:
         """What the CLI must be able to write in every tier."""
         env, files = self.launch.env, clis.get(self.name).sandbox
         home = sessions.home(self.name, env).path
         with contextlib.suppress(OSError):
-            home.mkdir(0o700, exist_ok=True)
+            home.mkdir(0o700, parents=True, exist_ok=True)
         return [home, *(Path(user_home(env), name) for name in (files.beside if files else ()))]
 
     @property

@@ -75,7 +75,7 @@ def _awaits_answer(session: Session, entry: Path) -> bool:
 def _run(argv: list[str], session: Session, env: Mapping[str, str]) -> None:
     # Claude Code keeps its settings elsewhere once the variable is set, even to the default.
     if session.home != home(session.cli, env).path:
-        env = {**env, clis.get(session.cli).home.variable: str(session.home)}
+        env = {**env, **clis.get(session.cli).home.pointing_at(session.home)}
     try:
         done = subprocess.run(
             argv,

@@ -27,6 +27,15 @@ def for_fork(instructions: str, text: str) -> str:
     return f"<instructions>\n{ours}\n</instructions>\n\n{text}"
 
 
+def opening(instructions: str, text: str) -> str:
+    """For an agent that takes no system prompt."""
+    return f"<instructions>\n{instructions}\n</instructions>\n\n{text}"
+
+
+def for_denial(call: str, reason: str) -> str:
+    return f"Your request for permission was denied ({call[:200]}). The reason: {reason}"
+
+
 def asking_for(schema: Mapping[str, Any]) -> str:
     return (
         "Each final answer must be one JSON value that is valid against this JSON Schema, with no "

@@ -4,11 +4,14 @@ Landlock would not do: it forbids mounts, and so the CLIs' own sandboxes.
 """
 
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+lazy import subprocess
 
+from clivet_runtime.errors import UsageError
 from clivet_runtime.paths import HOME_VARIABLE, user_home
 
 if sys.platform == "linux":
@@ -22,12 +25,38 @@ _SCRATCH_VARIABLES = (
 
 
 def wrap(
-    argv: Sequence[str], env: Mapping[str, str], project: Iterable[Path], own: Iterable[Path]
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    project: Iterable[Path],
+    own: Iterable[Path],
+    needed: bool = False,
 ) -> list[str]:
-    """The command that runs `argv` so. Where the system forbids that, it runs as it is."""
+    """The command that runs `argv` so. Where the system forbids that, it runs unless `needed`."""
     if sys.platform != "linux":
         return list(argv)
     rules = [f"{'w' if can else 'r'}{path}" for path, can in plan(env, project, own).items()]
+    return _command([*rules, *["!"] * needed], argv)
+
+
+@functools.cache
+def possible() -> bool:
+    """Whether this system lets a process make such mounts."""
+    if sys.platform != "linux":
+        return False
+    trial = _command(["!"], [sys.executable, "-I", "-S", "-c", ""])
+    return subprocess.run(trial, cwd="/", stderr=subprocess.DEVNULL).returncode == 0
+
+
+def require(agent: str, tier: str) -> None:
+    """For a tier that nothing else enforces."""
+    if not possible():
+        raise UsageError(
+            f"{agent}'s {tier} tier cannot be enforced here: it takes Linux 5.12 or later with "
+            "user namespaces. Choose another --tier"
+        )
+
+
+def _command(rules: Sequence[str], argv: Sequence[str]) -> list[str]:
     script = str(Path(__file__).with_name("read_only_enter.py"))
     return [sys.executable, "-I", "-S", script, *rules, "--", *argv]
 

@@ -2,7 +2,9 @@
 
 This file is run as a script, without `site`, and imports little, as each start waits for it.
 
-    read_only_enter.py [wPATH | rPATH]... -- COMMAND...
+    read_only_enter.py [wPATH | rPATH]... [!] -- COMMAND...
+
+With `!`, the command does not run without them.
 """
 
 import ctypes
@@ -80,10 +82,11 @@ def confine(rules: list[str]) -> None:
 
 def main(words: list[str]) -> None:
     split = words.index("--")
-    try:  # noqa: SIM105
-        confine(words[:split])
-    except OSError:
-        pass  # The tier's other guards do not depend on this one.
+    try:
+        confine([rule for rule in words[:split] if rule != "!"])
+    except OSError as error:
+        if "!" in words[:split]:
+            sys.exit(f"cannot make the read-only mounts that the tier needs: {error.strerror}")
     for ignored_by_python in (SIGPIPE, SIGXFSZ):
         libc.signal(ignored_by_python, SIG_DFL)
     try:

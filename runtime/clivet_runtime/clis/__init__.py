@@ -7,22 +7,36 @@ it by name, and so never branches on one.
 import functools
 import os
 from importlib import import_module
-lazy from collections.abc import Mapping
+lazy from collections.abc import Iterable, Mapping
 lazy from importlib.metadata import EntryPoint, entry_points
 
 from clivet_runtime.clis.cli import Cli
 from clivet_runtime.errors import DispatchError, UsageError
 
-__all__ = ["Cli", "every", "exists", "get", "names"]
+__all__ = ["Cli", "configure", "every", "exists", "get", "names", "present"]
 
 GROUP = "clivet.clis"
 _BUNDLED = "clivet_clis"
 
 
-@functools.cache
+_configured: dict[str, Cli] = {}
+
+
+def configure(agents: Iterable[Cli]) -> None:
+    """Put those of `config.toml` in place. Only `get` finds them, since only dispatch runs them."""
+    global _configured
+    _configured = {agent.name: agent for agent in agents}
+
+
 def get(name: str) -> Cli:
+    return _configured.get(name) or _installed(name)
+
+
+@functools.cache
+def _installed(name: str) -> Cli:
     if not exists(name):
-        raise UsageError(f"unknown agent {name!r}; use one of {', '.join(names())}")
+        known = ", ".join([*names(), *_configured])
+        raise UsageError(f"unknown agent {name!r}; use one of {known}")
     if name in _bundled():
         bundled: Cli = import_module(f"{_BUNDLED}.{name}.cli").CLI
         return bundled
@@ -50,6 +64,11 @@ def names() -> tuple[str, ...]:
 
 def every() -> list[Cli]:
     return [get(name) for name in names()]
+
+
+def present(env: Mapping[str, str]) -> list[Cli]:
+    """Without the optional ones that this user has never run."""
+    return [cli for cli in every() if not cli.optional or cli.home.places(env)[0].is_dir()]
 
 
 @functools.cache

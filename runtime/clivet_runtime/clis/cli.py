@@ -8,12 +8,26 @@ lazy from pathlib import Path
 lazy from clivet_runtime.clis.driver import Driver
 lazy from clivet_runtime.clis.host import Host, Mailbox, Notifier, Plugin
 lazy from clivet_runtime.clis.logs import Logs, Plans
+lazy from clivet_runtime.paths import user_home
 
 
 class HomeFolder(NamedTuple):
     variable: str
     default: str
     """Relative to the user's home."""
+    below: str = ""
+    """Its name in the folder that the variable gives, if that one is shared with other programs."""
+
+    def places(self, env: Mapping[str, str]) -> list[Path]:
+        """Where the variable puts it, if it is set, and where it is by default."""
+        given = env.get(self.variable, "")
+        return [
+            *[Path(given, self.below)] * bool(given.strip()),
+            Path(user_home(env), self.default),
+        ]
+
+    def pointing_at(self, home: Path) -> dict[str, str]:
+        return {self.variable: str(home.parent if self.below else home)}
 
 
 class Identity(NamedTuple):
@@ -30,8 +44,8 @@ class SandboxFiles(NamedTuple):
     settings: str
     sign_ins: tuple[str, ...]
     """JSON files with the tokens for the vendor and for MCP servers."""
-    refresh_token: str
-    """The key, at any depth of those files, whose value renews a sign-in."""
+    refresh_token: str | tuple[str, ...]
+    """The keys, at any depth of those files, whose values renew a sign-in."""
     fresh: tuple[str, ...]
     """Patterns for what a task starts without: other sessions, and databases that are in use."""
     beside: tuple[str, ...] = ()
@@ -43,6 +57,10 @@ class Cli(ABC):
     """What users type, and the name of its executable."""
     title: str
     home: HomeFolder
+    optional: bool = False
+    """Whether the guide and `skill install all` pass it over until it has a home."""
+    has_logs: bool = True
+    """Whether `home` and `sessions` are known."""
     identity: Identity | None = None
     """Without it, an agent in this CLI calls `dispatch` with `--caller`."""
     sandbox: SandboxFiles | None = None

@@ -85,6 +85,9 @@ class Driver(ABC):
     resume_arguments: ClassVar[tuple[str, ...]]
     """What a person types between the executable and a session id to take the session over."""
 
+    steers: ClassVar[bool] = True
+    """Whether a message can join a running turn. If not, the driver queues it for the next."""
+
     exit_secs: ClassVar[float] = 2.0
     """After `stop`, how long the CLI's own process is worth waiting for once it is terminated."""
 

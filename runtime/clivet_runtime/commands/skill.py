@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     refuse_in_task("skill install", os.environ, args.caller)
     failures = []
-    hosts = [cli.name for cli in clis.every() if cli.host]
+    hosts = [cli.name for cli in clis.present(os.environ) if cli.host]
     for agent in hosts if args.host == "all" else [args.host]:
         try:
             path, written = skill.install(agent, os.environ, force=args.force)

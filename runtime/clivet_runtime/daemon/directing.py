@@ -82,6 +82,8 @@ class Directing:
             raise DispatchError(
                 f"the session of {target.label} exists only in its sandbox; `dispatch land` it"
             )
+        if not drivers.kind(target.agent).resume_arguments:
+            raise DispatchError(f"dispatch knows no command that opens a session of {target.agent}")
         await self._supervisor.released([target.id], STOP_SECS)
         target = self._core.tasks.detach(call.caller, target.id)
         resume = [*drivers.kind(target.agent).resume_arguments, str(target.session)]
@@ -164,7 +166,10 @@ class Directing:
             raise DispatchError(f"the message is saved, but {task.agent} has not taken it: {cause}")
         joined = was == "queued" or (run.joined if accepted else was == "running")
         delivery = await how_delivered(call, task, self._core.ledger, self._notifiers)
-        return {"id": task.id, "joined": joined, "tier": task.tier, "delivery": delivery}
+        sent = replies.Sent(id=task.id, joined=joined, tier=task.tier, delivery=delivery)
+        if was == "running" and not drivers.kind(task.agent).steers:
+            sent["joined"], sent["queued"] = False, True
+        return sent
 
 
 async def how_delivered(call: Call, task: Task, ledger: Ledger, notifiers: Notifiers) -> str:

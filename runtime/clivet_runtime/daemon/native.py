@@ -20,12 +20,16 @@ log = logging.getLogger(__name__)
 
 def home(task: Task, env: Mapping[str, str]) -> str | None:
     """Where the CLI keeps the log. A sandboxed task's is in a layer that nobody else writes to."""
+    if not clis.get(task.agent).has_logs:
+        return None
     _ = clis.get(task.agent).sessions, Session  # Imports them, so that the turn need not wait.
     return None if task.sandbox else str(sessions.home(task.agent, env).path)
 
 
 def resolve(agent: str, word: str, env: Mapping[str, str]) -> str:
     """The id of the session in the CLI's own home that `dispatch sessions read` would take."""
+    if not clis.get(agent).has_logs:
+        return word
     own = sessions.home(agent, env)
     session = Catalogue([own]).resolve(word)
     if session.cli != agent or own.find(session.id) is None:

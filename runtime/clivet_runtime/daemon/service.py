@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from clivet_runtime import __version__, config, identity, replies
+from clivet_runtime.agents import drivers
 from clivet_runtime.connection import DAEMON_LOCK, MAX_LINE_BYTES
 from clivet_runtime.daemon import IDLE_SECS, cleanup, database, faults
 from clivet_runtime.daemon.agent import Launcher
@@ -50,6 +51,7 @@ def main(home: str | os.PathLike[str], idle_secs: float = IDLE_SECS) -> int:
     try:
         private_dir(folders.home)
         settings = config.load(folders.home)
+        drivers.register(settings)
         with _only_daemon(folders.home):
             logging.basicConfig(handlers=[folders.open_daemon_log()], force=True)
             processes.sweep(folders.trees)
@@ -178,6 +180,7 @@ class Service:
         caller = self._identify(request, peer)
         if command in _CONFIGURED:
             self._settings.reload(self._folders.home)
+            drivers.register(self._settings)
             self._supervisor.core.tasks.concurrency = self._settings.concurrency
         # A full disk must not stop the commands that only read, or the one that frees space.
         with contextlib.suppress(sqlite3.OperationalError):

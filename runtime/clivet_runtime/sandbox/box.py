@@ -101,7 +101,7 @@ class Sandbox:
     def log_environment(self, env: Mapping[str, str]) -> dict[str, str]:
         """`env` as `clivet_runtime.sessions` needs it to find the task's log. Not for the CLI."""
         if home := self.sessions():
-            return {**env, clis.get(home.cli).home.variable: str(home.path)}
+            return {**env, **clis.get(home.cli).home.pointing_at(home.path)}
         return dict(env)
 
     def changes(self, choices: Choices = DEFAULTS) -> Changes:

@@ -43,8 +43,9 @@ def refreshed(local: Table, before: Table, shared: Table) -> dict[str, Any]:
     return merged
 
 
-def blanked(value: Any, key: str) -> Any:
-    """`value` with an empty string for `key`, wherever that occurs."""
+def blanked(value: Any, key: str | tuple[str, ...]) -> Any:
+    """`value` with an empty string for each such key, wherever that occurs."""
     if isinstance(value, dict):
-        return {name: "" if name == key else blanked(item, key) for name, item in value.items()}
+        keys = (key,) if isinstance(key, str) else key
+        return {name: "" if name in keys else blanked(item, key) for name, item in value.items()}
     return [blanked(item, key) for item in value] if isinstance(value, list) else value

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clivet_runtime import clis
-from clivet_runtime.paths import user_home
 from clivet_runtime.sessions.rows import session_at
 lazy from clivet_runtime.clis.events import LogError
 lazy from clivet_runtime.clis.logs import Goal
@@ -68,6 +67,5 @@ def find(cli: str, session_id: str, env: Mapping[str, str]) -> Session | None:
 
 
 def _candidates(cli: str, env: Mapping[str, str], configured: str | None) -> list[Path]:
-    folder = clis.get(cli).home
-    given = [path for path in (configured, env.get(folder.variable)) if path and path.strip()]
-    return [*map(Path, given), Path(user_home(env), folder.default)]
+    given = [Path(configured)] if configured and configured.strip() else []
+    return [*given, *clis.get(cli).home.places(env)]

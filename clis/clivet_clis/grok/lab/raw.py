@@ -6,12 +6,13 @@ from typing import Any
 from clivet.probe.connection import Reply
 from clivet.probe.session import Raw, given, new_id
 from clivet_clis.grok import protocol
+from clivet_runtime.agents.acp.protocol import INTRODUCTION, kind_of
 from clivet_runtime.clis.transport import JsonRpc, Message
 
 
 class GrokRaw(Raw):
     envelope = JsonRpc()
-    kind_of = staticmethod(protocol.kind_of)
+    kind_of = staticmethod(kind_of)
     approval_kinds = ("session/request_permission",)
     end_kind = "turn_completed"
     tool_kind = "tool_call"
@@ -25,7 +26,7 @@ class GrokRaw(Raw):
         return [*(() if "agent" in flags else ("agent",)), *flags, "--no-leader", "stdio"]
 
     def greet(self) -> None:
-        self.call("initialize", **protocol.INTRODUCTION)
+        self.call("initialize", **INTRODUCTION)
 
     def open(self, resume: str | None = None, **params: Any) -> Reply:
         place = {"cwd": str(self.lab.workspace), "mcpServers": params.pop("mcpServers", [])}

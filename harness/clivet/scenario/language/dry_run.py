@@ -10,6 +10,7 @@ from clivet.claims.claim import LEFTOVERS
 from clivet.claims.document import Place
 from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults
+from clivet.clis.base import Ability
 from clivet.errors import UsageError
 from clivet.scenario.language import copies
 from clivet.scenario.language.checks import Check, LogCheck
@@ -44,6 +45,7 @@ class DryRun:
         self.script = script
         self.fault = script.document.fault
         self.clis = {script.cli}
+        self.uses: set[Ability] = set()
         self.copied: set[Path] = set()
         self.checks: dict[str, Check | Step | None] = {LEFTOVERS: None}
         """What `breaks` and `known` can name. None stands for one that could not be built."""
@@ -145,6 +147,8 @@ class DryRun:
             if step.body.name in self._tasks:
                 self.fault((*place, "name"), f'an earlier step is named "{step.body.name}"')
             self._tasks.add(step.body.name)
+        if step.approve or step.deny:
+            self.uses.add("approvals")
         if step.spawn and step.spawn.agent:
             self.clis.add(step.spawn.agent)
         if step.run:
@@ -227,6 +231,13 @@ class DryRun:
         self._blanks(source)
         if rule.task:
             self._task((*source.place, "task"), rule.task)
+        for block in (rule, *(rule.blocks or ())):
+            if agent := block.subagent:
+                self.uses.add("subagent")
+                if agent.model or agent.effort:
+                    self.uses.add("subagent-model")
+            if block.background or (agent and agent.background):
+                self.uses.add("background")
         if rule.hold:
             self._gates.add(rule.hold)
         for key in ("request", "fail", "hold", "stop", "cut", "error"):

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from clivet.claims.claim import WORDING, Control
 from clivet.claims.document import Document, Place, typed
 from clivet.claims.fields import suggest
 from clivet.claims.validation import Faults, keys_of, respelt, unknown_key, validate
-from clivet.clis import defaults
+from clivet.clis import defaults, parts
 from clivet.scenario.language import copies
 from clivet.scenario.language.checks import Check
 from clivet.scenario.language.dry_run import DryRun
@@ -27,12 +26,18 @@ class Scenario:
     document: Document
     header: Header
     digest: str
-    scripts: Mapping[str, list[Script]]
-    """For each CLI, one script for each point of the matrix."""
-    others: Mapping[tuple[str, str], set[str]]
+    scripts: dict[str, list[Script]]
+    """For each default or named CLI, one script for each point of the matrix."""
+    others: dict[tuple[str, str], set[str]]
     """The further CLIs that a lab needs, by the CLI under test and the script's label."""
     copied: set[Path]
     """The files and folders that it takes from beside itself."""
+
+    def ready_for(self, cli: str) -> list[Script]:
+        """Any CLI's scripts. One that the file does not name costs nothing until now."""
+        if cli not in self.scripts:
+            self.scripts[cli] = _tried(self.document, self.header, cli, self.others, set())
+        return self.scripts[cli]
 
     @property
     def digest_alone(self) -> str:
@@ -50,23 +55,39 @@ def load(path: Path, shown: str | None = None, via: str | None = None) -> Scenar
     scripts: dict[str, list[Script]] = {}
     others: dict[tuple[str, str], set[str]] = {}
     copied: set[Path] = set()
-    listed = document.data.get("clis") is not None
     for cli in sorted(header.clis, key=lambda cli: cli not in defaults()):
-        # A CLI that the file does not name cannot make it invalid.
-        further = not listed and cli not in defaults()
-        each = list(Script.each(document, header, cli))
-        with document.set_aside(lambda text: further or (not listed and NO_VALUE in text)) as why:  # noqa: B023
-            for script in each:
-                dry_runs = _dry_runs(script)
-                others[cli, script.label] = {name for r in dry_runs for name in r.clis} - {cli}
-                # Nor can it change the digest.
-                copied.update(*(r.copied for r in dry_runs if not further))
-            if further:
-                _check_covered(each[0])
-        scripts[cli] = [replace(script, obstacle=next(iter(why), None)) for script in each]
+        if not _is_further(document, cli):
+            scripts[cli] = _tried(document, header, cli, others, copied)
     if not document.sound:
         raise document.error()
     return Scenario(document, header, _digest(document, copied), scripts, others, copied)
+
+
+def _is_further(document: Document, cli: str) -> bool:
+    """A CLI that the file does not name can neither make it invalid nor change its digest."""
+    return document.data.get("clis") is None and cli not in defaults()
+
+
+def _tried(
+    document: Document,
+    header: Header,
+    cli: str,
+    others: dict[tuple[str, str], set[str]],
+    copied: set[Path],
+) -> list[Script]:
+    """One CLI's scripts with their obstacles. Adds to `others` and `copied`."""
+    each, listed = list(Script.each(document, header, cli)), document.data.get("clis") is not None
+    further = _is_further(document, cli)
+    lacked: dict[str, str | None] = {}
+    with document.set_aside(lambda text: further or (not listed and NO_VALUE in text)) as why:
+        for script in each:
+            dry_runs = _dry_runs(script)
+            others[cli, script.label] = {name for r in dry_runs for name in r.clis} - {cli}
+            lacked[script.label] = _lacked(dry_runs[0])
+            copied.update(*(r.copied for r in dry_runs))
+        if further:
+            _check_covered(each[0])
+    return [replace(s, obstacle=lacked[s.label] or next(iter(why), None)) for s in each]
 
 
 def _dry_runs(script: Script) -> list[DryRun]:
@@ -74,6 +95,14 @@ def _dry_runs(script: Script) -> list[DryRun]:
     _check_names(main)
     controls = [_control(main, c) for c in script.header.controls if script.cli in c.clis]
     return [main, *filter(None, controls)]
+
+
+def _lacked(run: DryRun) -> str | None:
+    if run.uses and run.clis == {run.script.cli}:  # With others in it, the use may be theirs.
+        for ability, sentence in parts(run.script.cli).lacks.items():
+            if ability in run.uses:
+                return f"does not apply: {sentence}"
+    return None
 
 
 def _check_covered(script: Script) -> None:
