@@ -3,7 +3,8 @@
 Its habits come from the situation's `servers`: `tools` (each may have a `result` or an `error`),
 `prompts`, `resources`, `instructions`, `page`, `delay`, `chatter`, `exit`, `lacks` (methods that it
 advertises and does not have), `asides` (messages before a tool's result), `strict` (it exits unless
-`initialize` comes first) and, over HTTP, `stream` (it answers in events and demands a session id).
+`initialize` comes first) and, over HTTP, `stream` (it answers in events and demands a session id)
+and `other_methods` (its status for GET and DELETE).
 """
 
 import json

@@ -95,11 +95,11 @@ class Model:
         return await self._serve_model(http, Seen(http.path_qs, headers, body, raw))
 
     async def _serve_mcp(self, name: str, method: str, headers: Json, raw: bytes) -> web.Response:
+        habits = self._place.situation.servers.get(name, {})
         if method != "POST":
-            return web.Response(status=405)
+            return web.Response(status=habits.get("other_methods", 405))
         headers.pop("content-length", None)
         message = json.loads(raw) | {"headers": headers}
-        habits = self._place.situation.servers.get(name, {})
         session = {"mcp-session-id": name} if habits.get("stream") else {}
         if message.get("method") == "initialize":
             await asyncio.sleep(habits.get("delay", 0))

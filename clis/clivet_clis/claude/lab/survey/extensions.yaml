@@ -187,6 +187,17 @@ situations:
           - {prompt: go-main}
           - {ask: mcp_status}
           - {prompt: /mcp__rich__greet}
+  mcp without a stream:
+    about: HTTP MCP servers with sessions, which answer GET with 404, 400 or an empty 200
+    use: [calls, bypass, print, patient with servers]
+    record: [server]
+    env: {ENABLE_TOOL_SEARCH: "false"}
+    servers: {absent: {stream: true, other_methods: 404}, bad: {stream: true, other_methods: 400}, empty: {stream: true, other_methods: 200}}
+    flags: [--mcp-config, ../flag.json]
+    files:
+      ../flag.json:
+        mcpServers: {absent: {type: http, url: "{{url}}/mcp/absent"}, bad: {type: http, url: "{{url}}/mcp/bad"}, empty: {type: http, url: "{{url}}/mcp/empty"}}
+    scripts: {main: [{do: [mcp, absent, ping, {}]}, {do: [mcp, bad, ping, {}]}, {do: [mcp, empty, ping, {}]}]}
   mcp search:
     about: MCP tools behind tool search
     use: [wire, calls, bypass, print, patient with servers]

@@ -129,6 +129,24 @@ situations:
           - {ask: thread/resume, name: thread/resume before a turn, params: {threadId: "{{session}}"}}
           - {ask: thread/read, name: thread/read with turns before a turn, params: {threadId: "{{session}}", includeTurns: true}}
           - {ask: command/exec, name: command/exec with readOnly.access, params: {command: ["true"], sandboxPolicy: {type: readOnly, access: {type: fullAccess}}}}
+  thread without a turn:
+    about: a thread is started and named, and another process takes it up before any turn
+    use: [client]
+    record: [method]
+    runs:
+      - args: [app-server]
+        talk:
+          - {ask: initialize, params: {$arguments: "{{client}}"}}
+          - {ask: thread/start}
+          - {ask: thread/name/set, params: {threadId: "{{session}}", name: Mine}}
+      - name: later
+        args: [app-server]
+        talk:
+          - {ask: initialize, params: {$arguments: "{{client}}"}}
+          - {ask: thread/read, params: {threadId: "{{session}}"}}
+          - {ask: thread/resume, params: {threadId: "{{session}}"}}
+          - {ask: thread/fork, params: {threadId: "{{session}}"}}
+          - {ask: thread/archive, params: {threadId: "{{session}}"}}
   subcommands:
     about: "`codex mcp`, `login` and `sandbox` as a script uses them"
     record: [stdout, stderr, setting, file]
