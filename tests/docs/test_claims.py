@@ -11,7 +11,7 @@ from clivet_reports.notes import load_notes
 from tests.docs.pages import ROOT, commands, examples
 from tests.scenario.project import Project
 
-PAGE = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
+PAGE = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("scenarios", "mcp"))
 
 
 def test_its_examples_hold(tmp_path, pinned):
