@@ -29,5 +29,5 @@ expect:
   - gate: {name: work, waiting: false}
 
 controls:
-  - replace: {stop: {run: {name: stop, argv: [dispatch, daemon, stop]}}} # It is refused.
+  - replace: {stop: {run: {name: stop, argv: [sh, -c, "! dispatch daemon stop"]}}} # It is refused.
     breaks: gone

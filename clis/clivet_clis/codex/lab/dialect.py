@@ -18,6 +18,7 @@ from clivet_runtime.clis.events import Event
 _SHORTEST_YIELD_MS = 250
 _LONGEST_YIELD_MS = 30_000
 
+_ABORTED = "</turn_aborted>"
 _NO_WORD = re.compile(r"\W", re.ASCII)
 
 
@@ -58,7 +59,9 @@ class CodexDialect(Dialect):
                 yield from code_mode.declared(tool.get("description", ""))
 
     def entries(self, body: Mapping[str, Any]) -> Iterator[Entry]:
-        return code_mode.without_waits(self.wire.entries(body))
+        for role, text in code_mode.without_waits(self.wire.entries(body)):
+            # Some models are told of an abort in the developer's role, which is never news.
+            yield Entry("user" if role == "system" and _ABORTED in text else role, text)
 
     def unfinished(self, request: Request) -> Tool | None:
         return code_mode.unfinished(self.since_abort(request.entries))
@@ -67,7 +70,7 @@ class CodexDialect(Dialect):
         return code_mode.without_scripts(events)
 
     def since_abort(self, entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-        return since_notice(entries, "</turn_aborted>")
+        return since_notice(entries, _ABORTED)
 
     def tool(self, action: Action, request: Request) -> Tool:
         call = self._direct(action, request)
