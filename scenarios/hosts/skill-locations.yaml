@@ -15,13 +15,10 @@ steps:
 
 expect:
   - id: found
-    request: {task: host, matches: '(?m)^\W*dispatch: '}
+    request: {task: host, matches: '(?m)^\W*dispatch: |<name>dispatch</name>'}
   - {clis: [claude], request: {task: host, contains: of-claude, lacks: [of-codex, of-grok]}}
   - {clis: [codex], request: {task: host, contains: of-codex, lacks: [of-claude, of-grok]}}
   - {clis: [grok], request: {task: host, contains: [of-claude, of-codex, of-grok]}}
 
 controls:
   - {without: install, breaks: found}
-
-known:
-  - {cli: pi, fails: found, why: It lists its skills in XML and not as the lines that this check looks for.}

@@ -26,7 +26,7 @@ KNOWN = "known: [{cli: claude, fails: wrote, why: It writes elsewhere.}]\n"
 
 
 def shell(script, checks):
-    step = {"run": {"name": "r", "argv": ["sh", "-c", script]}}
+    step = {"run": {"name": "r", "argv": ["sh", "-c", f"claude --version >/dev/null; {script}"]}}
     return f"claim: x\nsteps: [{json.dumps(step)}]\nexpect: {checks}\n"
 
 
@@ -173,6 +173,7 @@ def assert_messages_point_at_the_cause(output):
         r'^scenarios/false.yaml:8: claude [\d.]+: check "wrote" failed\n'
         r"  wanted out.txt to contain tok-\w+; the file does not exist\n"
         r"  last log events: .* · turn_end completed\n"
+        r"  the lab switched off .*\n"
         r"  again: clivet run scenarios/false.yaml --cli claude@[\d.]+ --keep$",
         output,
         re.MULTILINE,
@@ -184,7 +185,7 @@ def assert_messages_point_at_the_cause(output):
         "still running: tail -f /dev/null",
         "the log of child is damaged: 1 undecodable record",
         "gave up waiting for child to stop working",
-        "probes/test_probes.py:12: claude",
+        "probes/test_probes.py:14: claude",
         "fails (known)",
         "not run: needs the program no-such-program",
     ):

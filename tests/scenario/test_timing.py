@@ -79,7 +79,9 @@ def test_a_rule_that_missed_its_task_is_no_fault_of_the_cli(monkeypatch, turns_o
     monkeypatch.setattr("clivet.scenario.run.participants._LINK_SECS", 0)
     statuses = [{"id": "1", "name": "parent", "owner": "user", "session": "the-parents"}]
     common = {"agent": "claude", "sandbox": False, "created": 0}
-    client = SimpleNamespace(tasks=lambda everyone: {"tasks": [s | common for s in statuses]})
+    client = SimpleNamespace(
+        home=".", tasks=lambda everyone: {"tasks": [s | common for s in statuses]}
+    )
     cast = Participants(
         SimpleNamespace(client=lambda: client, builds={}, env={}), Deadline(60), "dispatch"
     )

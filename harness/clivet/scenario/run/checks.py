@@ -131,7 +131,7 @@ class Judge:
         everything = list(self._lab.model.requests)
         everything += [] if check.kind else map(self._other_request, self._lab.model.unanswered)
         own = self._requests_of(check.task, everything) if check.task else everything
-        if check.task and not own and check.count == 0 and self._find(check.task) is None:
+        if check.task and not own and self._find(check.task) is None and check.count == 0:
             raise Unreadable(f"there is no {check.task}, so nothing can be shown of its requests")
         finding = self._weigh_requests(check, own)
         # A request for a title may not say whose it is.
