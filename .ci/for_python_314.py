@@ -47,7 +47,9 @@ class Adapter(ast.NodeTransformer):
         self.moved |= names([node], ast.Load)
         needed = sorted((names(node.body, ast.Load) - local) & self.lazy.keys())
         start = 1 if ast.get_docstring(node) else 0
-        node.body[start:start] = [self.lazy[name] for name in needed]
+        # The function may use it only on another system.
+        absent = [ast.ExceptHandler(ast.Name("ModuleNotFoundError"), body=[ast.Pass()])]
+        node.body[start:start] = [ast.Try([self.lazy[name]], absent) for name in needed]
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
