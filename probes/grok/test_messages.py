@@ -1,7 +1,6 @@
 import pytest
 
-from clivet import clis
-from clivet.model import Rule
+from clivet.model import Response, Rule
 from clivet.model.replies import Hold, Mcp, Say
 
 
@@ -134,11 +133,7 @@ def test_cuts_interjection(raw, check, size=200_000):
     controls=[{"set": {"cut": False}, "breaks": "streamed"}],
 )
 def test_retry_keeps_text(raw, model, check, cut=True):
-    def broken(_):
-        """A length that ends the stream after its text, and before its last two events."""
-        wire, request = clis.dialect("grok").wire, mains()[0]
-        events = wire.stream(wire.response(Say("plum-jam"), request.body))
-        return Say("plum-jam", {"content-length": str(sum(map(len, events[:-2])))})
+    broken = Response([Say("plum-jam")], cut="after")
 
     def mains():
         return [request for request in model.requests if request.kind == "main"]

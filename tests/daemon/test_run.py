@@ -1,8 +1,10 @@
 """`dispatch run`, schemas, budgets and the async client, with the puppet as the agent."""
 
 import asyncio
+import contextlib
 import inspect
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -10,6 +12,8 @@ import sys
 
 import pytest
 
+from clivet.deadline import Deadline
+from clivet.terminal.console import Console
 from clivet_runtime.async_client import AsyncClient
 from clivet_runtime.client import Client
 from clivet_runtime.daemon import structured
@@ -102,19 +106,22 @@ def test_the_task_ends_with_the_command(dispatch, shared, name, code):
 
 @posix_only
 def test_a_terminal_is_asked_though_the_prompt_was_piped(dispatch, shared):
-    pexpect = pytest.importorskip("pexpect")
     line = 'printf "%s\\n" "$0" | "$@" > answer.txt'
     argv = [*COMMAND, "run", "--caller", dispatch.client.caller, "codex"]
-    options = {"env": shared.env, "cwd": shared.root, "encoding": "utf-8", "timeout": PATIENCE}
-    with pexpect.spawn("/bin/sh", ["-c", line, "need rm \x1b[2J", *argv], **options) as terminal:
-        terminal.expect_exact("Allow it? [y/N] ")
-        assert "  rm \ufffd[2J" in terminal.before
+    terminal = Console(["/bin/sh", "-c", line, "need rm \x1b[2J", *argv], shared.root, shared.env)
+
+    def shows(pattern):
+        Deadline(PATIENCE).until(lambda: re.search(pattern, terminal.screen()), pattern)
+
+    with contextlib.closing(terminal):
+        shows(r"Allow it\? \[y/N]")
+        assert "  rm \ufffd[2J" in terminal.screen()
         shared.inside(only_task(dispatch.client)["id"]).ask("Which port?")
-        terminal.sendline("y")
-        terminal.expect(r"(?s)Which port\?.*Your answer: ")
-        terminal.sendline("say 8080")
-        terminal.expect_exact("completed")
-        terminal.expect(pexpect.EOF)
+        terminal.write("y\n")
+        shows(r"(?s)Which port\?.*Your answer:")
+        terminal.write("say 8080\n")
+        shows("completed")
+        Deadline(PATIENCE).until(lambda: not terminal.alive, "the command to end")
     assert (shared.root / "answer.txt").read_text(encoding="utf-8") == "8080\n"
 
 

@@ -89,7 +89,9 @@ def server(host):
 def begin(host, server, busy):
     gate = host.lab.gate("work")
     text = f"Please run `{gate.command}`" if busy else "Hello."
-    turn = server.call("turn/start", **user_input(host.thread, "first", text))["turn"]["id"]
+    # In code mode a steer never waits, since it makes the running script yield.
+    start = user_input(host.thread, "first", text) | {"model": "gpt-5.5"}
+    turn = server.call("turn/start", **start)["turn"]["id"]
     if busy:
         gate.reach()
     else:

@@ -23,6 +23,10 @@ def lab():
         lambda found: Shell(found["line"], arguments={"shell": "cmd"}), "run `(?P<line>.*)`"
     )
     with Lab([build], rules=[in_cmd] if ON_WINE else []) as lab:
+        if (
+            ON_WINE
+        ):  # Codex's default model calls its tools from a script, which does not run there.
+            lab.write("~/.codex/config.toml", {"model": "gpt-5.5"})
         yield lab
 
 
