@@ -25,7 +25,7 @@ def lab():
     with Lab([build], rules=[in_cmd] if ON_WINE else []) as lab:
         if (
             ON_WINE
-        ):  # Codex's default model calls its tools from a script, which does not run there.
+        ):  # The default model's commands never start there.
             lab.write("~/.codex/config.toml", {"model": "gpt-5.5"})
         yield lab
 
