@@ -14,6 +14,8 @@ from clivet import builds
 
 IN_A_NAMESPACE = ["unshare", "--map-root-user", "--net", "sh", "-c"]
 
+pytestmark = pytest.mark.real_cli
+
 
 def run(*arguments):
     command = [sys.executable, "-m", "clivet", "run", *arguments]

@@ -14,6 +14,8 @@ from clivet.model import Rule
 from clivet.model.replies import Shell
 from tests.system.helpers import ESCAPE, ON_WINE, PATIENCE, WAYS, living, processes_in, survivors
 
+pytestmark = pytest.mark.real_cli
+
 
 @pytest.fixture
 def lab():
@@ -23,9 +25,7 @@ def lab():
         lambda found: Shell(found["line"], arguments={"shell": "cmd"}), "run `(?P<line>.*)`"
     )
     with Lab([build], rules=[in_cmd] if ON_WINE else []) as lab:
-        if (
-            ON_WINE
-        ):  # The default model's commands never start there.
+        if ON_WINE:  # The default model's commands never start there.
             lab.write("~/.codex/config.toml", {"model": "gpt-5.5"})
         yield lab
 
