@@ -56,9 +56,9 @@ def test_it_costs_nothing_until_a_test_asks_for_it(tmp_path):
 def test_the_tutorial_ends_in_a_test_that_passes_and_can_fail(tmp_path):
     guard, test = examples("docs/tutorial.md", "python")
     project = Project(tmp_path / "project", {"guard.py": guard, "test_guard.py": test})
-    # The dependencies are borrowed from this environment, so that nothing is downloaded.
+    # The dependencies are borrowed from this environment.
     (install,) = commands("docs/tutorial.md", "sh", "pip install")
-    quick = ["--no-deps", "--no-compile", "--no-build-isolation", "--target", tmp_path / "site"]
+    quick = ["--no-deps", "--no-compile", "--target", tmp_path / "site"]
     words = [word.replace("$CLIVET", str(CHECKOUT)) for word in shlex.split(install)[1:]]
     subprocess.run([sys.executable, *words, *quick], check=True, capture_output=True)
     project.env["PYTHONPATH"] = str(tmp_path / "site")
