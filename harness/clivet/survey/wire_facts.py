@@ -252,7 +252,7 @@ def note_schema(
         elif word == "$ref" and topic != "tool":
             book.note(topic, path, value.rpartition("/")[2])
         elif word not in ("description", "title", "required"):
-            book.note(topic, path, f"{word} {json.dumps(value)}"[:80])
+            book.note(topic, path, f"{word} {json.dumps(value, sort_keys=True)}"[:80])
 
 
 def _variant(schema: Any) -> list[str]:
