@@ -6,11 +6,14 @@ import time
 
 import pytest
 
+from clivet_clis.codex.lab.shared_server import SharedServer
+
+# The order of the imports is part of the probes' digests.
+# isort: split
 from clivet.errors import NotRun
 from clivet.model import Rule, Say, Shell
 from clivet.terminal.console import Console
 from clivet.terminal.session import Terminal
-from clivet_clis.codex.lab.shared_server import SharedServer
 
 TERMINAL = {"clis": ["codex"], "topic": "hosts", "via": "terminal", "needs": ["linux"]}
 

@@ -148,7 +148,7 @@ class Notebook:
                 return "text"
             return value if _WORD.fullmatch(self.clean(value)) else "text"
         if value is None or isinstance(value, bool) or (exact and not _ID.search(name)):
-            return json.dumps(value, sort_keys=True)
+            return json.dumps(value)
         return "number"
 
 
